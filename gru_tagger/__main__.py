@@ -1,0 +1,3 @@
+from gru_tagger.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Makes the bundled models importable as `gru_tagger.saved_models`."""
