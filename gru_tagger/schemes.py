@@ -1,12 +1,16 @@
 """Tags to spans and back, for IOB1, IOB2, IO, BIOES, BILOU and BMES."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 OUTSIDE = "O"
+SCHEMES = ("IOB2", "IOB1", "IO", "IOE", "BIOES", "BILOU", "BMES")
 _PREFIXES = frozenset("BIMELSU")
 _OPENING = frozenset("BSU")
 _CLOSING = frozenset("ELSU")
+# The prefixes of a one-token span, then of a longer one's first, inner and last tokens.
+_BRACKETS = {"IOB2": "BBII", "BIOES": "SBIE", "BILOU": "UBIL", "BMES": "SBME"}
 
 
 class TokenSpan(NamedTuple):
@@ -17,6 +21,7 @@ class TokenSpan(NamedTuple):
     label: str
 
 
+@lru_cache(maxsize=4096)
 def split_tag(tag: str) -> tuple[str, str]:
     """A tag's prefix and label: `("O", "")` outside, and `("", tag)` if it has no prefix."""
     if tag == OUTSIDE:
@@ -34,12 +39,15 @@ def tags_to_spans(tags: Sequence[str]) -> list[TokenSpan]:
     spans: list[TokenSpan] = []
     open_label = None
     for index, tag in enumerate(tags):
+        if tag == OUTSIDE:
+            open_label = None
+            continue
         prefix, label = split_tag(tag)
         if label == open_label and prefix not in _OPENING:
             spans[-1] = TokenSpan(spans[-1].first, index + 1, label)
-        elif prefix != OUTSIDE:
+        else:
             spans.append(TokenSpan(index, index + 1, label))
-        open_label = None if prefix == OUTSIDE or prefix in _CLOSING else label
+        open_label = None if prefix in _CLOSING else label
     return spans
 
 
@@ -49,3 +57,61 @@ def spans_to_tags(spans: Iterable[TokenSpan], length: int) -> list[str]:
     for first, stop, label in spans:
         tags[first:stop] = [f"B-{label}"] + [f"I-{label}"] * (stop - first - 1)
     return tags
+
+
+def detect_scheme(sentences: Sequence[Sequence[str]]) -> str:
+    """The scheme of a file's tags, one of `SCHEMES`, allowing for some illegal sequences."""
+    prefixes = {split_tag(tag)[0] for tag in set().union(*sentences)}
+    if prefixes & {"U", "L"}:
+        return "BILOU"
+    if "M" in prefixes:
+        return "BMES"
+    if prefixes & {"E", "S"}:
+        return "BIOES" if prefixes & {"B", "S"} else "IOE"
+    if "B" not in prefixes:
+        return "IO" if prefixes - {OUTSIDE} else "IOB2"
+    # IOB1 opens a span with I- unless it touches its like; a tagger's slips in IOB2 are far fewer.
+    fresh_starts = [
+        tags[index][0]
+        for tags in sentences
+        for index, tag in enumerate(tags)
+        if tag != OUTSIDE and not _follows_its_like(tags, index)
+    ]
+    return "IOB1" if fresh_starts.count("I") > 3 * fresh_starts.count("B") else "IOB2"
+
+
+def is_well_formed(tags: Sequence[str], span: TokenSpan, scheme: str) -> bool:
+    """Whether a span that `tags_to_spans` found is spelled as the scheme demands."""
+    first, stop, _ = span
+    if scheme == "IOB1":
+        return tags[first][0] == "I" or _follows_its_like(tags, first)
+    if scheme not in _BRACKETS:
+        return True
+    single, opening, inner, closing = _BRACKETS[scheme]
+    if stop - first == 1:
+        return tags[first][0] == single
+    prefixes = "".join([tag[0] for tag in tags[first:stop]])
+    return prefixes == opening + inner * (stop - first - 2) + closing
+
+
+def strict_spans(tags: Sequence[str], scheme: str) -> list[TokenSpan]:
+    """One sentence's spans as seqeval's strict mode finds them, in any of `SCHEMES`."""
+    spans = []
+    for span in tags_to_spans(tags):
+        first, stop, label = span
+        if not is_well_formed(tags, span, scheme):
+            if scheme == "IOB1" and stop - first > 1:  # seqeval skips only the stray B-
+                spans.append(TokenSpan(first + 1, stop, label))
+        elif scheme != "IOB1" or not _ends_in_clashing_begins(tags, stop):
+            spans.append(span)
+    return spans
+
+
+def _follows_its_like(tags: Sequence[str], index: int) -> bool:
+    return index > 0 and tags[index - 1][2:] == tags[index][2:]
+
+
+def _ends_in_clashing_begins(tags: Sequence[str], stop: int) -> bool:
+    """In IOB1, seqeval never closes a B- that stands before another label's B-."""
+    pair = tags[stop - 1 : stop + 1]
+    return len(pair) == 2 and pair[0][0] == pair[1][0] == "B" and pair[0] != pair[1]

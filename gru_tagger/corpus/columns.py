@@ -1,0 +1,156 @@
+"""Column files: CoNLL in its many layouts, CoNLL-U and CoNLL-U Plus; spaCy's IOB lines."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.options import ReadingOptions
+from gru_tagger.corpus.table import Table, is_header
+from gru_tagger.corpus.tagged import TaggedTokens
+from gru_tagger.corpus.tags import has_tag
+from gru_tagger.errors import InputError
+
+DOCUMENT_MARK = "-DOCSTART-"
+CONLLU_NAMES = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+_METADATA = re.compile(
+    r"#\s*(?:(\w[\w.:-]*(?: id)?) +=(?: |$)|(text)=|(newdoc|newpar)\b(?!\t))(.*)"
+)
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # CoNLL-U's ids of contractions and empty nodes
+
+
+def sample_rows(lines: list[str]) -> list[str]:
+    """The first lines that are surely neither blank, comments nor document marks."""
+    rows = (line for line in lines if line.strip() and not line.startswith(("#", DOCUMENT_MARK)))
+    return [line[:10_000] for line in islice(rows, 200)]
+
+
+def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> Table:
+    """Splits lines into cells, and takes in the comments and marks between them."""
+    sample = sample_rows(lines) or [line for line in lines if has_tag(line.split())][:200]
+    separator = _separator(sample)
+    widths = Counter(len(line.split(separator)) for line in sample)
+    width = max(widths, key=lambda count: (count > 1, widths[count], -count), default=2)
+    has_tags = any(has_tag(line.split()) for line in sample)
+    tokens = TaggedTokens(path)
+    table = Table(tokens, width)
+    rows, numbers, starts = table.rows, tokens.lines, tokens.sentence_starts
+
+    skipped = 0
+    for number, line in enumerate(lines[:20], 1):
+        if not line.startswith("#") and is_header(line.split(separator), options):
+            table.names, skipped = [name.strip() for name in line.split(separator)], number
+        if skipped or has_tag(line.split()[1:]):
+            break
+
+    for number, line in enumerate(islice(lines, skipped, None), skipped + 1):
+        row = line.split(separator)
+        if len(row) != width or line[0] in "#-\t \ufeff":
+            line = line.removeprefix("\ufeff")  # files joined with `cat`
+            if not line.strip():
+                starts.add(len(rows))
+                continue
+            if line.lstrip().upper().startswith(DOCUMENT_MARK):
+                tokens.document_starts.add(len(rows))
+                continue
+            row = _split_odd_row(line, separator, width)
+            if line[0] == "#" and _is_comment(line, row, width, has_tags):
+                _take_comment(line, table)
+                continue
+            if separator is None and len(row) > width and _has_spaced_token(row, width):
+                row = [" ".join(row[: 1 - width]), *row[1 - width :]]
+                notes.add(f"{path}:{number}", "read a row's extra cells as a token with spaces")
+        rows.append(row)
+        numbers.append(number)
+    _recognize_conllu(table)
+    return table
+
+
+def _separator(sample: list[str]) -> str | None:
+    """A tab, or None for any run of white space."""
+    tabbed = [line for line in sample if "\t" in line.rstrip()]
+    if 2 * len(tabbed) <= len(sample) or any(line.endswith("\tO O") for line in tabbed):
+        return None
+    aligned_with_tabs = any("\t\t" in line for line in tabbed) and (
+        len({line.count("\t") for line in tabbed}) > 1
+    )
+    return None if aligned_with_tabs else "\t"
+
+
+def _split_odd_row(line: str, separator: str | None, width: int) -> list[str]:
+    """Tries the other ways to split a row, for one that fits the file."""
+    row = line.split(separator)
+    if len(row) == width:
+        return row
+    if separator is None and line[0].isspace() and len(row) == width - 1 and has_tag(row):
+        return ["", *row]
+    tabbed = line.split("\t")
+    others = [tabbed, [cell for cell in tabbed if cell.strip()], re.findall(r"[^ \t]+", line)]
+    return next((cells for cells in others if len(cells) == width), row)
+
+
+def _has_spaced_token(row: list[str], width: int) -> bool:
+    return width > 1 and has_tag(row[-1:]) and not has_tag(row[1:width])
+
+
+def _is_comment(line: str, row: list[str], width: int, has_tags: bool) -> bool:
+    """Tells a comment from a row whose token is "#" or a hashtag."""
+    if _METADATA.match(line):
+        return True
+    if len(line.split()) == 1:
+        return not line.strip("#-=* ")  # a lone hashtag is a row that lacks its tag
+    if "\t" in line and len(row) > 1 and row[1].strip():
+        return False
+    return len(row) != width or (has_tags and not has_tag(row[1:]))
+
+
+def _take_comment(line: str, table: Table) -> None:
+    if not (match := _METADATA.match(line)):
+        return
+    key, value = match[1] or match[2] or match[3], match[4].strip()
+    if key.startswith("newdoc"):
+        table.tokens.document_starts.add(len(table.rows))
+    elif key == "text":
+        table.tokens.sentence_texts[len(table.rows)] = value
+    elif key == "global.columns":
+        table.names = value.split()
+
+
+def _recognize_conllu(table: Table) -> None:
+    """Names CoNLL-U's columns, and drops its rows that are not words."""
+    if not table.names and table.width == 10:
+        numbered = all(cell[:1].isdecimal() for cell in table.sample(0))
+        if numbered and all(cell.isdecimal() or cell == "_" for cell in table.sample(6)):
+            table.names = CONLLU_NAMES
+    if table.names[:2] != CONLLU_NAMES[:2]:
+        return
+    tokens, moved, kept = table.tokens, [0], []
+    for index, row in enumerate(table.rows):
+        if not _NOT_A_WORD.fullmatch(row[0]):
+            kept.append(index)
+        moved.append(len(kept))
+    table.rows = [table.rows[index] for index in kept]
+    tokens.lines = [tokens.lines[index] for index in kept]
+    tokens.sentence_starts = {moved[index] for index in tokens.sentence_starts}
+    tokens.document_starts = {moved[index] for index in tokens.document_starts}
+    tokens.sentence_texts = {moved[index]: text for index, text in tokens.sentence_texts.items()}
+
+
+def is_iob(sample: list[str]) -> bool:
+    """Whether lines are sentences of `word|tag` or `word|pos|tag`."""
+    items = [item for line in sample[:20] for item in line.split()]
+    tagged = sum("|" in item[1:] and has_tag(item.split("|")[-1:]) for item in items)
+    return len(items) > len(sample[:20]) and tagged > 0.6 * len(items)
+
+
+def read_iob(lines: list[str], path: str) -> TaggedTokens:
+    """Reads spaCy's format of a sentence a line."""
+    tokens = TaggedTokens(path)
+    for number, line in enumerate(lines, 1):
+        items = line.split()
+        if untagged := [item for item in items if "|" not in item]:
+            raise InputError(f"{path}:{number}: {quote(untagged[0])} has no tag. Write word|TAG.")
+        fields = min((item.count("|") for item in items), default=1)  # a word may hold a bar
+        cells = [item.rsplit("|", fields) for item in items]
+        tokens.add_sentence([cell[0] for cell in cells], [cell[-1] for cell in cells], number)
+    return tokens

@@ -1,0 +1,196 @@
+"""Recognising each file's format and reading it into a corpus."""
+
+import gc
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from gru_tagger.corpus.brat import read_brat
+from gru_tagger.corpus.columns import is_iob, read_columns, read_iob, sample_rows
+from gru_tagger.corpus.json_formats import read_json
+from gru_tagger.corpus.json_values import looks_like_json
+from gru_tagger.corpus.layout import tag_layers
+from gru_tagger.corpus.notes import Notes
+from gru_tagger.corpus.options import PathName, ReadingOptions
+from gru_tagger.corpus.sources import Source, find_sources
+from gru_tagger.corpus.spans import build_from_spans
+from gru_tagger.corpus.spreadsheets import find_delimiter, read_spreadsheet
+from gru_tagger.corpus.table import Table
+from gru_tagger.corpus.tagged import AnnotatedFile, TaggedTokens, build_from_tags
+from gru_tagger.documents import Corpus
+from gru_tagger.errors import InputError
+
+
+def read_corpus(*paths: PathName | Iterable[PathName], **options: Any) -> Corpus:
+    """Reads annotation files, folders and archives, recognising each format from its content.
+
+    Args:
+        paths: One or more paths, or a list of them.
+        format: "conll", "csv", "iob", "json" or "brat", to overrule the recognition.
+        encoding: The files' encoding, if not UTF-8.
+        labels: Names for numeric tags: a list, a comma-separated string or a file.
+        token_column: The tokens' column, by name or by number from 1, or their JSON field.
+        tag_column: The same for the tags, or the JSON field of the spans.
+        text_field: The JSON field of the text.
+        offsets: "code-points" or "utf-16", where the spans do not tell.
+        token_classes: Every token has a class of its own, such as a part of speech.
+        outside_tag: The tags are entity types without prefixes, and this one marks no entity.
+        scheme: The tag scheme, such as "IOB2", to overrule the detection.
+        strict: Drop the spans that are ill-formed in the scheme, as seqeval's strict mode does.
+
+    Returns:
+        The documents, with `notes` on anything that was trimmed, dropped or inferred.
+
+    Raises:
+        InputError: A file cannot be read. The message names its line, the cause and a remedy.
+    """
+    settings, notes = ReadingOptions(**options), Notes()
+    flat = [p for path in paths for p in ([path] if isinstance(path, str | os.PathLike) else path)]
+    return _corpus(read_files(flat, settings, notes), settings, notes)
+
+
+def read_predictions(path: PathName, **options: Any) -> tuple[Corpus, Corpus] | None:
+    """The gold and predicted corpora of a file with a column for each, as conlleval reads.
+
+    Any other file gives None. The options are those of `read_corpus`.
+    """
+    settings, notes = ReadingOptions(**options), Notes()
+    sources = list(find_sources([path], settings.encoding))
+    if settings.tag_column is not None or any(_is_brat(source, settings) for source in sources):
+        return None
+    gold, predicted, predicted_notes = [], [], Notes()
+    with _without_garbage_collection():
+        for source in sources:
+            lines = source.read_lines()
+            if _line_format(lines, settings) is not None:
+                return None
+            layers = tag_layers(_table(lines, source.name, settings, notes), settings, notes)
+            if len(layers) < 2:
+                return None
+            first, second = list(layers)[-2:]
+            notes.add(source.name, f"read column {first} as gold and {second} as predictions")
+            gold.append(build_from_tags(layers[first], settings, notes))
+            alike = _in_scheme_of(gold[-1], layers[second], settings)
+            predicted.append(build_from_tags(layers[second], alike, predicted_notes))
+    return _corpus(gold, settings, notes), _corpus(predicted, settings, predicted_notes)
+
+
+def read_files(paths: list[PathName], options: ReadingOptions, notes: Notes) -> list[AnnotatedFile]:
+    """What each file holds, for those who need more than the documents."""
+    if not paths:
+        raise InputError("No annotation file was given.")
+    sources = list(find_sources(paths, options.encoding))
+    by_name = {source.plain_name: source for source in sources}
+    files = []
+    with _without_garbage_collection():
+        for source in sources:
+            stem = source.plain_name.removesuffix(source.plain_name[-4:])
+            if source.suffix == ".txt" and f"{stem}.ann" in by_name:
+                continue
+            if _is_labels_file(source, options):
+                continue
+            if _is_brat(source, options):
+                files.append(_read_brat_pair(stem, by_name, options, notes))
+            else:
+                files.append(_read_file(source, options, notes))
+    if not any(file.documents for file in files):
+        found = "".join(f" {note}" for note in notes.sentences())
+        raise InputError(f"{', '.join(map(str, paths))}: no annotated text to read.{found}")
+    for file in files:
+        if not file.documents:
+            notes.add(file.path, "found no annotated text in the file")
+    return files
+
+
+def _read_file(source: Source, options: ReadingOptions, notes: Notes) -> AnnotatedFile:
+    path, lines = source.name, source.read_lines()
+    line_format = _line_format(lines, options)
+    if line_format == "iob":
+        return build_from_tags(read_iob(lines, path), options, notes)
+    if line_format == "json":
+        content = read_json((line + "\n" for line in lines), path, options, notes)
+        if isinstance(content, TaggedTokens):
+            return build_from_tags(content, options, notes)
+        return build_from_spans(content, path, options, notes)
+    layers = tag_layers(_table(lines, path, options, notes), options, notes)
+    (first, tokens), *others = layers.items()
+    if others:
+        raise InputError(
+            f"{path}:{tokens.lines[0]}: columns {' and '.join(map(str, layers))} hold tags, "
+            f"perhaps gold and predicted. Choose one, as in --tag-column {first}."
+        )
+    return build_from_tags(tokens, options, notes)
+
+
+def _line_format(lines: list[str], options: ReadingOptions) -> str | None:
+    """ "json" or "iob"; None for the formats with a token a row."""
+    if options.format is not None:
+        return options.format if options.format in ("json", "iob") else None
+    sample = sample_rows(lines)
+    if looks_like_json("\n".join(sample[:3])):
+        return "json"
+    return "iob" if is_iob(sample) else None
+
+
+def _table(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> Table:
+    if options.format != "conll" and (found := find_delimiter(lines, sample_rows(lines), options)):
+        return read_spreadsheet(lines, found, path, options, notes)
+    return read_columns(lines, path, options, notes)
+
+
+def _is_brat(source: Source, options: ReadingOptions) -> bool:
+    if options.format is not None:
+        return options.format == "brat"
+    is_text = source.suffix == ".txt"
+    return source.suffix == ".ann" or (is_text and Path(source.name).with_suffix(".ann").is_file())
+
+
+def _read_brat_pair(
+    stem: str, by_name: dict[str, Source], options: ReadingOptions, notes: Notes
+) -> AnnotatedFile:
+    def find(name: str) -> Source:
+        if name not in by_name and not Path(name).is_file():
+            raise InputError(f"{name}: missing. brat needs a .txt and an .ann file of one name.")
+        return by_name.get(name) or next(find_sources([name], options.encoding))
+
+    annotations, text = find(f"{stem}.ann"), find(f"{stem}.txt")
+    record = read_brat(annotations.read_lines(), text.read(), annotations.name, notes)
+    return build_from_spans([record], annotations.name, options, notes)
+
+
+def _is_labels_file(source: Source, options: ReadingOptions) -> bool:
+    """Data sets ship their label names in the folder of their data."""
+    labels = options.labels
+    return isinstance(labels, str | os.PathLike) and (
+        os.path.realpath(labels) == os.path.realpath(source.name)
+    )
+
+
+def _in_scheme_of(
+    gold: AnnotatedFile, predicted: TaggedTokens, options: ReadingOptions
+) -> ReadingOptions:
+    """One file has one scheme, unless its predictions use prefixes that the gold cannot."""
+    prefixes = {"IOB2": "BIO", "IOB1": "BIO", "IO": "IO"}.get(gold.scheme, gold.scheme)
+    has_gold = any(document.entities for document in gold.documents)
+    fits = not options.token_classes and all(tag[:1] in prefixes for tag in set(predicted.tags))
+    return replace(options, scheme=gold.scheme) if has_gold and fits else options
+
+
+def _corpus(files: list[AnnotatedFile], options: ReadingOptions, notes: Notes) -> Corpus:
+    documents = tuple(document for file in files for document in file.documents)
+    return Corpus(documents, options.token_classes, notes.sentences())
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Readers make millions of small objects and no cycles; collecting would double their time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,97 @@
+"""CSV and TSV files as spreadsheets and data frames save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from gru_tagger.corpus.columns import DOCUMENT_MARK
+from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.options import ReadingOptions
+from gru_tagger.corpus.sources import MAX_LINE_CHARACTERS
+from gru_tagger.corpus.table import Table, is_header
+from gru_tagger.corpus.tagged import TaggedTokens
+from gru_tagger.corpus.tags import has_tag
+from gru_tagger.errors import InputError
+
+DELIMITERS = ",;\t|"
+HEADER_SEARCH_LINES = 20
+_UNCLOSED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*(?:\t|$)')
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """One line's cells, for telling the layout."""
+    return next(csv.reader([line[:10_000].rstrip("\r\n")], delimiter=delimiter), [])
+
+
+def csv_rows(lines: Iterable[str], delimiter: str, path: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line that it starts on."""
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    padding_is_safe = delimiter != "\t"
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padding_is_safe, strict=True)
+    number = 1
+    try:
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise _bad_quotes(path, number) from error
+
+
+def find_delimiter(lines: list[str], sample: list[str], options: ReadingOptions) -> str | None:
+    """The delimiter of a table that follows CSV's quoting rules; None for a column file."""
+    for line in sample[:HEADER_SEARCH_LINES]:
+        for delimiter in DELIMITERS:
+            if is_header(split_line(line, delimiter), options):
+                raw = delimiter == "\t" and any(map(_UNCLOSED_QUOTE.search, lines))
+                return None if raw else delimiter
+        if has_tag(line.split()[1:]):
+            break
+
+    def fit(rows: list[list[str]]) -> tuple[int, int]:
+        split = [row for row in rows if len(row) > 1]
+        return sum(map(has_tag, split)), len(split)
+
+    fits = {d: fit([split_line(line, d) for line in sample]) for d in DELIMITERS}
+    best = max(fits, key=lambda delimiter: fits[delimiter])
+    is_better = fits[best] > fit([line.split() for line in sample])
+    return best if is_better or options.format == "csv" else None
+
+
+def read_spreadsheet(
+    lines: list[str], delimiter: str, path: str, options: ReadingOptions, notes: Notes
+) -> Table:
+    """Reads a table with a token a row, below any title and header."""
+    head = [split_line(line, delimiter) for line in lines[:HEADER_SEARCH_LINES]]
+    header = next((i for i, row in enumerate(head) if is_header(row, options)), None)
+    if header is None:  # a header in other words is the row above the first tag
+        first_tagged = next((i for i, row in enumerate(head) if has_tag(row)), 0)
+        above = [i for i in range(first_tagged) if sum(map(bool, head[i])) > 1]
+        if len(above) == 1 and not options.token_classes and options.outside_tag is None:
+            header = above[0]
+            notes.add(f"{path}:{header + 1}", f"took {quote(lines[header])} for a header")
+    names = [] if header is None else [name.strip() for name in head[header]]
+    skipped = 0 if header is None else header + 1
+
+    tokens, rows = TaggedTokens(path), []
+    body = ("\n" if index < skipped else line + "\n" for index, line in enumerate(lines))
+    for number, row in csv_rows(body, delimiter, path):
+        joined = "".join(row)
+        if not joined.strip():
+            tokens.sentence_starts.add(len(rows))
+        elif "\n" in joined.strip():
+            raise _bad_quotes(path, number)
+        elif DOCUMENT_MARK in row:
+            tokens.document_starts.add(len(rows))
+        elif row != names:  # tables joined end to end repeat their header
+            rows.append(row)
+            tokens.lines.append(number)
+    widths = Counter(map(len, rows))
+    return Table(tokens, max(widths, key=lambda width: widths[width], default=0), names, rows)
+
+
+def _bad_quotes(path: str, line: int) -> InputError:
+    return InputError(
+        f"{path}:{line}: a quotation mark is not closed properly. In CSV, a cell that holds one "
+        'is put in quotes and has it doubled: """".'
+    )
