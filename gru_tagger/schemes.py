@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 OUTSIDE = "O"
@@ -37,17 +38,23 @@ def tags_to_spans(tags: Sequence[str]) -> list[TokenSpan]:
     A tag that continues nothing starts a span. Neighbours with the same prefixless tag merge.
     """
     spans: list[TokenSpan] = []
-    open_label = None
+    first, open_label = 0, None
     for index, tag in enumerate(tags):
         if tag == OUTSIDE:
-            open_label = None
+            if open_label is not None:
+                spans.append(TokenSpan(first, index, open_label))
+                open_label = None
             continue
         prefix, label = split_tag(tag)
-        if label == open_label and prefix not in _OPENING:
-            spans[-1] = TokenSpan(spans[-1].first, index + 1, label)
-        else:
-            spans.append(TokenSpan(index, index + 1, label))
-        open_label = None if prefix in _CLOSING else label
+        if label != open_label or prefix in _OPENING:
+            if open_label is not None:
+                spans.append(TokenSpan(first, index, open_label))
+            first, open_label = index, label
+        if prefix in _CLOSING:
+            spans.append(TokenSpan(first, index + 1, label))
+            open_label = None
+    if open_label is not None:
+        spans.append(TokenSpan(first, len(tags), open_label))
     return spans
 
 
@@ -71,12 +78,13 @@ def detect_scheme(sentences: Sequence[Sequence[str]]) -> str:
     if "B" not in prefixes:
         return "IO" if prefixes - {OUTSIDE} else "IOB2"
     # IOB1 opens a span with I- unless it touches its like; a tagger's slips in IOB2 are far fewer.
-    fresh_starts = [
-        tags[index][0]
+    openings = (
+        tag[0]
         for tags in sentences
         for index, tag in enumerate(tags)
         if tag != OUTSIDE and not _follows_its_like(tags, index)
-    ]
+    )
+    fresh_starts = list(islice(openings, 10_000))
     return "IOB1" if fresh_starts.count("I") > 3 * fresh_starts.count("B") else "IOB2"
 
 
@@ -87,7 +95,7 @@ def is_well_formed(tags: Sequence[str], span: TokenSpan, scheme: str) -> bool:
         return tags[first][0] == "I" or _follows_its_like(tags, first)
     if scheme not in _BRACKETS:
         return True
-    single, opening, inner, closing = _BRACKETS[scheme]
+    single, opening, inner, closing = tuple(_BRACKETS[scheme])
     if stop - first == 1:
         return tags[first][0] == single
     prefixes = "".join([tag[0] for tag in tags[first:stop]])

@@ -1,29 +1,29 @@
 """Signs of trouble in annotated data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import combinations, groupby
-from math import log
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations, groupby, pairwise
 
 from gru_tagger.documents import Document
 
 RARE_BELOW = 10
 _SHORTEST_RUN = 20
+_PRIOR = 0.2
+_BY_CHANCE = 1e-12
 
 
 def unlabelled_runs(corpus: Iterable[Document]) -> list[str]:
     """Warnings on long runs of records with no label, which were probably never annotated."""
     warnings = []
     for path, group in groupby(corpus, key=lambda document: document.path):
-        documents = list(group)
-        runs = [list(run) for _, run in groupby(documents, key=lambda d: bool(d.entities))]
-        empty = sum(not document.entities for document in documents)
-        for run in runs:
-            if len(run) < _SHORTEST_RUN or run[0].entities:
-                continue
-            # Real corpora have stretches without names, so a run must be far beyond chance.
-            empty_share = (empty - len(run) + 1) / (len(documents) - len(run) + 2)
-            if len(run) == len(documents) or len(run) * log(empty_share) < log(1e-12):
+        runs = [list(run) for _, run in groupby(group, key=lambda d: bool(d.entities))]
+        empty_runs = [run for run in runs if not run[0].entities]
+        short = [len(run) for run in empty_runs if len(run) < _SHORTEST_RUN]
+        # Real corpora have stretches without names, so a run must be far longer than the
+        # file's short runs would explain, given how often those go on for one more record.
+        goes_on = (sum(short) - len(short) + _PRIOR) / (sum(short) + 1)
+        for run in empty_runs:
+            if len(run) >= _SHORTEST_RUN and goes_on ** len(run) < _BY_CHANCE:
                 warnings.append(
                     f"{path}:{run[0].line}: {len(run):,} records in a row, up to line "
                     f"{run[-1].line}, have no label. If they were never annotated, remove them: "
@@ -63,7 +63,7 @@ def conflicting_texts(documents: Iterable[Document]) -> list[dict]:
     """Sentences or records that occur again with other entities."""
     seen: dict[str, dict[tuple, str]] = defaultdict(dict)
     for document in documents:
-        for text, entities, line in passages(document):
+        for text, entities, line in _passages(document):
             seen[text].setdefault(entities, f"{document.path}:{line}")
     return [
         {"text": text, "places": list(readings.values())}
@@ -83,10 +83,10 @@ def conflicting_names(documents: Iterable[Document]) -> list[dict]:
     return [{"text": text, "labels": dict(counts.most_common())} for text, counts in disputed]
 
 
-def overlaps(groups: dict[str, Sequence[Document]]) -> list[dict]:
+def overlaps(groups: Mapping[str, Sequence[Document]]) -> list[dict]:
     """For each two inputs, how many of the second's sentences or records the first has too."""
     texts = {
-        name: [" ".join(text.split()) for d in documents for text, _, _ in passages(d)]
+        name: [" ".join(text.split()) for d in documents for text, _, _ in _passages(d)]
         for name, documents in groups.items()
     }
     found = []
@@ -98,13 +98,12 @@ def overlaps(groups: dict[str, Sequence[Document]]) -> list[dict]:
     return found
 
 
-def passages(document: Document) -> list[tuple[str, tuple, int]]:
+def _passages(document: Document) -> list[tuple[str, tuple, int]]:
     """The text, entities and line of each sentence, or of a whole record without sentences."""
     if not document.sentence_starts:
         return [(document.text, tuple(e[:3] for e in document.entities), document.line)]
     found, entities = [], list(reversed(document.entities))
-    stops = [*document.sentence_starts[1:], len(document.tokens)]
-    for first, stop in zip(document.sentence_starts, stops, strict=True):
+    for first, stop in sentence_ranges(document):
         start, end = document.tokens[first][0], document.tokens[stop - 1][1]
         inside = []
         while entities and entities[-1].start < end:
@@ -112,3 +111,8 @@ def passages(document: Document) -> list[tuple[str, tuple, int]]:
             inside.append((entity.start - start, entity.end - start, entity.label))
         found.append((document.text[start:end], tuple(inside), document.token_lines[first]))
     return found
+
+
+def sentence_ranges(document: Document) -> Iterable[tuple[int, int]]:
+    """Each sentence's first token and the one after its last."""
+    return pairwise([*document.sentence_starts, len(document.tokens)])

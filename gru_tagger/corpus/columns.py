@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterator
+from itertools import accumulate, compress, islice
 
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
@@ -16,6 +17,7 @@ CONLLU_NAMES = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL"
 _METADATA = re.compile(
     r"#\s*(?:(\w[\w.:-]*(?: id)?) +=(?: |$)|(text)=|(newdoc|newpar)\b(?!\t))(.*)"
 )
+_IRREGULAR_START = re.compile("\0\t(?:[#\t \ufeff]|-[Dd])")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # CoNLL-U's ids of contractions and empty nodes
 
 
@@ -32,9 +34,7 @@ def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: No
     widths = Counter(len(line.split(separator)) for line in sample)
     width = max(widths, key=lambda count: (count > 1, widths[count], -count), default=2)
     has_tags = any(has_tag(line.split()) for line in sample)
-    tokens = TaggedTokens(path)
-    table = Table(tokens, width)
-    rows, numbers, starts = table.rows, tokens.lines, tokens.sentence_starts
+    table = Table(TaggedTokens(path), width)
 
     skipped = 0
     for number, line in enumerate(lines[:20], 1):
@@ -43,27 +43,58 @@ def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: No
         if skipped or has_tag(line.split()[1:]):
             break
 
-    for number, line in enumerate(islice(lines, skipped, None), skipped + 1):
-        row = line.split(separator)
-        if len(row) != width or line[0] in "#-\t \ufeff":
-            line = line.removeprefix("\ufeff")  # files joined with `cat`
-            if not line.strip():
-                starts.add(len(rows))
-                continue
-            if line.lstrip().upper().startswith(DOCUMENT_MARK):
-                tokens.document_starts.add(len(rows))
-                continue
-            row = _split_odd_row(line, separator, width)
-            if line[0] == "#" and _is_comment(line, row, width, has_tags):
-                _take_comment(line, table)
-                continue
-            if separator is None and len(row) > width and _has_spaced_token(row, width):
-                row = [" ".join(row[: 1 - width]), *row[1 - width :]]
-                notes.add(f"{path}:{number}", "read a row's extra cells as a token with spaces")
-        rows.append(row)
-        numbers.append(number)
-    _recognize_conllu(table)
-    return table
+    for first, block in _blocks(lines, skipped):
+        table.tokens.sentence_starts.add(len(table))
+        if cells := _regular_cells(block, separator, width):
+            table.cells += cells
+            table.tokens.lines += range(first, first + len(block))
+        else:
+            for number, line in enumerate(block, first):
+                _take_line(line, number, table, separator, has_tags, notes)
+    return _as_conllu(table)
+
+
+def _blocks(lines: list[str], start: int) -> Iterator[tuple[int, list[str]]]:
+    """Each run of lines between empty ones, with the number of its first."""
+    while start < len(lines):
+        try:
+            stop = lines.index("", start)
+        except ValueError:
+            stop = len(lines)
+        yield start + 1, lines[start:stop]
+        start = stop + 1
+
+
+def _regular_cells(block: list[str], separator: str | None, width: int) -> list[str] | None:
+    """Splits a whole sentence in one call, if every line is a plain row of the usual width."""
+    joined = "\0\t" + "\t\0\t".join(block)  # a NUL cell before each row shows where it starts
+    if _IRREGULAR_START.search(joined):
+        return None
+    cells = joined.split(separator)
+    if len(cells) != len(block) * (width + 1) or cells[:: width + 1] != ["\0"] * len(block):
+        return None
+    del cells[:: width + 1]
+    return cells
+
+
+def _take_line(
+    line: str, number: int, table: Table, separator: str | None, has_tags: bool, notes: Notes
+) -> None:
+    line, tokens, width = line.removeprefix("\ufeff"), table.tokens, table.width
+    if not line.strip():
+        tokens.sentence_starts.add(len(table))
+        return
+    if line.lstrip().upper().startswith(DOCUMENT_MARK):
+        tokens.document_starts.add(len(table))
+        return
+    row = _split_row(line, separator, width)
+    if line[0] == "#" and _is_comment(line, row, width, has_tags):
+        _take_comment(line, table)
+        return
+    if separator is None and len(row) > width and _has_spaced_token(row, width):
+        row = [" ".join(row[: 1 - width]), *row[1 - width :]]
+        notes.add(f"{tokens.path}:{number}", "read a row's extra cells as a token with spaces")
+    table.add_row(row, number)
 
 
 def _separator(sample: list[str]) -> str | None:
@@ -77,8 +108,8 @@ def _separator(sample: list[str]) -> str | None:
     return None if aligned_with_tabs else "\t"
 
 
-def _split_odd_row(line: str, separator: str | None, width: int) -> list[str]:
-    """Tries the other ways to split a row, for one that fits the file."""
+def _split_row(line: str, separator: str | None, width: int) -> list[str]:
+    """A row's cells, split in whichever way fits the file."""
     row = line.split(separator)
     if len(row) == width:
         return row
@@ -109,31 +140,29 @@ def _take_comment(line: str, table: Table) -> None:
         return
     key, value = match[1] or match[2] or match[3], match[4].strip()
     if key.startswith("newdoc"):
-        table.tokens.document_starts.add(len(table.rows))
+        table.tokens.document_starts.add(len(table))
     elif key == "text":
-        table.tokens.sentence_texts[len(table.rows)] = value
+        table.tokens.sentence_texts[len(table)] = value
     elif key == "global.columns":
         table.names = value.split()
 
 
-def _recognize_conllu(table: Table) -> None:
+def _as_conllu(table: Table) -> Table:
     """Names CoNLL-U's columns, and drops its rows that are not words."""
     if not table.names and table.width == 10:
         numbered = all(cell[:1].isdecimal() for cell in table.sample(0))
         if numbered and all(cell.isdecimal() or cell == "_" for cell in table.sample(6)):
             table.names = CONLLU_NAMES
     if table.names[:2] != CONLLU_NAMES[:2]:
-        return
-    tokens, moved, kept = table.tokens, [0], []
-    for index, row in enumerate(table.rows):
-        if not _NOT_A_WORD.fullmatch(row[0]):
-            kept.append(index)
-        moved.append(len(kept))
-    table.rows = [table.rows[index] for index in kept]
-    tokens.lines = [tokens.lines[index] for index in kept]
+        return table
+    is_word = [not _NOT_A_WORD.fullmatch(cell) for cell in table.column(0)]
+    tokens, moved = table.tokens, [0, *accumulate(is_word)]
+    table.cells = [cell for i, cell in enumerate(table.cells) if is_word[i // table.width]]
+    tokens.lines = list(compress(tokens.lines, is_word))
     tokens.sentence_starts = {moved[index] for index in tokens.sentence_starts}
     tokens.document_starts = {moved[index] for index in tokens.document_starts}
     tokens.sentence_texts = {moved[index]: text for index, text in tokens.sentence_texts.items()}
+    return table
 
 
 def is_iob(sample: list[str]) -> bool:

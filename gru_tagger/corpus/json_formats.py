@@ -27,12 +27,13 @@ def read_json(
     tokens, records, has_span_field = TaggedTokens(path), [], False
     for line, record in _unwrapped(json_records(lines, path), path):
         place = f"{path}:{line}"
+        has_text = isinstance(record.get(options.text_field or "text"), str)
         if record.get("answer") in ("reject", "ignore"):
             notes.add(place, "left out a record that was rejected or ignored")
-        elif "paragraphs" in record:
+        elif "paragraphs" in record and not has_text:
             _add_paragraphs(record["paragraphs"], tokens, line, options)
-        elif not _add_tagged(record, tokens, line, options):
-            if isinstance(record.get("data"), dict):
+        elif _is_our_own(record, options) or not _add_tagged(record, tokens, line, options):
+            if isinstance(record.get("data"), dict) and not has_text:
                 record = _flatten_task(record, place, options, notes)
                 if record is None:
                     continue
@@ -63,6 +64,14 @@ def _unwrapped(values: Iterable[tuple[int, Any]], path: str) -> Iterator[tuple[i
                 yield line, value
         elif value is not None:
             raise InputError(f"{path}:{line}: expected a JSON object, but found {quote(value)}.")
+
+
+def _is_our_own(record: dict, options: ReadingOptions) -> bool:
+    """Whether `tag` could have written it, so that older annotations may have passed through."""
+    entities = record.get("entities")
+    if options.tag_column is not None or not isinstance(entities, list) or "text" not in record:
+        return False
+    return all(isinstance(e, dict) and {"start", "label", "text"} <= e.keys() for e in entities[:1])
 
 
 def _names(given: object, usual: tuple[str, ...]) -> tuple[str, ...]:
@@ -146,6 +155,8 @@ def _is_span(item: Any) -> bool:
 def _span_field(record: dict, place: str, options: ReadingOptions) -> str | None:
     if options.tag_column is not None:
         return find_field(record, [str(options.tag_column)], list)
+    if _is_our_own(record, options):
+        return "entities"
     filled = {key: v for key, v in record.items() if isinstance(v, list) and v and _is_span(v[0])}
     if field := find_field(filled, _SPAN_FIELDS, list):
         return field

@@ -21,19 +21,20 @@ from gru_tagger.errors import InputError
 from gru_tagger.schemes import OUTSIDE
 
 _CHUNK = re.compile(r"NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC")
-_MISC_TAG = re.compile(r"(?:^|\|)(?:name|ner?|entity)=([^|]+)", re.I)
+_MISC = re.compile("misc")
+_MISC_TAG = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.I)
 _INDEX = re.compile(r"[\d.-]*")
 
 
 def tag_layers(table: Table, options: ReadingOptions, notes: Notes) -> dict[int, TaggedTokens]:
     """The tokens with the tags of each column that could be meant, by column number."""
     path = table.tokens.path
-    if not table.rows:
+    if not table:
         return {1: table.tokens}
     if table.width < 2:
         raise InputError(
             f"{path}:{table.tokens.lines[0]}: expected a token and its tag on each row, but found "
-            f"only {quote(table.rows[0][0])}. If the format was mistaken, use --input-format."
+            f"only {quote(table.cells[0])}. If the format was mistaken, use --input-format."
         )
     word_column = _given(table, options.token_column, "--token-column")
     given = _given(table, options.tag_column, "--tag-column")
@@ -49,7 +50,7 @@ def tag_layers(table: Table, options: ReadingOptions, notes: Notes) -> dict[int,
         )
     tokens = replace(table.tokens, words=table.column(word_column))
     sentence_column = table.named(SENTENCE_NAME)
-    if sentence_column is None and not tokens.sentence_starts - {0, len(table.rows)}:
+    if sentence_column is None and not tokens.sentence_starts - {0, len(table)}:
         sentence_column = next((i for i in reversed(range(word_column)) if _runs(table, i)), None)
         if sentence_column is not None:
             notes.add(path, f"took column {sentence_column + 1} for sentence numbers")
@@ -57,7 +58,7 @@ def tag_layers(table: Table, options: ReadingOptions, notes: Notes) -> dict[int,
         tokens.sentence_starts = _changes(table.column(sentence_column))
     if (document_column := table.named(DOCUMENT_NAME)) is not None:
         tokens.document_starts = _changes(table.column(document_column))
-    return {index + 1: replace(tokens, tags=_tags(table, index)) for index in columns}
+    return {i + 1: replace(tokens, tags=_misc_tags(table, i) or table.column(i)) for i in columns}
 
 
 def _given(table: Table, column: int | str | None, option: str) -> int | None:
@@ -78,10 +79,10 @@ def _given(table: Table, column: int | str | None, option: str) -> int | None:
 
 def _tag_columns(table: Table, word_column: int | None, options: ReadingOptions) -> list[int]:
     """One column, or several if the file leaves the choice open: gold before predicted."""
-    candidates = [i for i in range(min(table.width, 100)) if i != word_column]
+    candidates = [i for i in range(table.width) if i != word_column]
     if not options.token_classes:
-        if "MISC" in table.names and any(map(_MISC_TAG.search, _misc(table))):
-            return [table.names.index("MISC")]
+        if (misc := table.named(_MISC)) is not None and _misc_tags(table, misc):
+            return [misc]
         found = [index for index in candidates if _holds_tags(table, index)]
         if len(found) == table.width:  # tokens such as "O" or "e-mail" in a tiny file
             found = found[1:]
@@ -101,16 +102,12 @@ def _tag_columns(table: Table, word_column: int | None, options: ReadingOptions)
     return filled[-1:]
 
 
-def _misc(table: Table) -> list[str]:
-    return table.column(table.names.index("MISC"))
-
-
-def _tags(table: Table, index: int) -> list[str]:
-    if table.names[index : index + 1] == ["MISC"]:
-        matches = [_MISC_TAG.search(cell) for cell in _misc(table)]
-        if any(matches):
-            return [match[1] if match else OUTSIDE for match in matches]
-    return table.column(index)
+def _misc_tags(table: Table, index: int) -> list[str] | None:
+    """The tags in CoNLL-U's last column, such as `SpaceAfter=No|name=B-PER`, if it has any."""
+    if index != table.named(_MISC):
+        return None
+    matches = [_MISC_TAG.search(cell) for cell in table.column(index)]
+    return [match[1] if match else OUTSIDE for match in matches] if any(matches) else None
 
 
 def _holds_tags(table: Table, index: int) -> bool:
@@ -127,17 +124,17 @@ def _holds_chunks(table: Table, index: int) -> bool:
 
 def _word_column(table: Table, tag_columns: list[int]) -> int:
     """The first column that holds neither tags, positions nor the id of a sentence."""
-    others = [index for index in range(min(table.width, 100)) if index not in tag_columns]
+    others = [index for index in range(table.width) if index not in tag_columns]
     for index in others:
         numbers = all(_INDEX.fullmatch(cell) for cell in table.sample(index))
         if not numbers and not _runs(table, index) and not _holds_tags(table, index):
             return index
-    return next((i for i in others if table.rows[0][i : i + 1] != ["1"]), others[0])
+    return next((i for i in others if table.cells[i] != "1"), others[0])
 
 
 def _runs(table: Table, index: int) -> bool:
     """Whether a column changes seldom and then to a new value, as the ids of sentences do."""
-    cells = [row[index] for row in table.rows[:1000] if index < len(row)]
+    cells = table.cells[index : 1000 * table.width : table.width]
     runs = [value for value, _ in groupby(filter(None, cells))]
     return 0 < 2 * len(runs) <= len(cells) and len(set(runs)) == len(runs)
 

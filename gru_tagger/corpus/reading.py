@@ -192,5 +192,8 @@ def _without_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # moves the new objects to the oldest generation unvisited
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()

@@ -17,7 +17,7 @@ _WIDE = re.compile("[\U00010000-\U0010ffff]")
 
 
 class Span(NamedTuple):
-    """A span as its file gave it. `text` is the file's own copy; `line` is set if it has its own."""
+    """A span as its file gave it. `text` is the file's copy; `line` is 0 unless it has one."""
 
     start: int
     end: int

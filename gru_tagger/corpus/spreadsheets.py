@@ -73,21 +73,21 @@ def read_spreadsheet(
     names = [] if header is None else [name.strip() for name in head[header]]
     skipped = 0 if header is None else header + 1
 
-    tokens, rows = TaggedTokens(path), []
     body = ("\n" if index < skipped else line + "\n" for index, line in enumerate(lines))
-    for number, row in csv_rows(body, delimiter, path):
-        joined = "".join(row)
-        if not joined.strip():
-            tokens.sentence_starts.add(len(rows))
-        elif "\n" in joined.strip():
+    rows = list(csv_rows(body, delimiter, path))
+    widths = Counter(len(row) for _, row in rows if any(row))
+    table = Table(TaggedTokens(path), max(widths, key=lambda w: (widths[w], w), default=1), names)
+    for number, row in rows:
+        joined = "".join(row).strip()
+        if not joined:
+            table.tokens.sentence_starts.add(len(table))
+        elif "\n" in joined:
             raise _bad_quotes(path, number)
         elif DOCUMENT_MARK in row:
-            tokens.document_starts.add(len(rows))
-        elif row != names:  # tables joined end to end repeat their header
-            rows.append(row)
-            tokens.lines.append(number)
-    widths = Counter(map(len, rows))
-    return Table(tokens, max(widths, key=lambda width: widths[width], default=0), names, rows)
+            table.tokens.document_starts.add(len(table))
+        elif header is None or row != head[header]:  # tables joined end to end repeat their header
+            table.add_row(row, number)
+    return table
 
 
 def _bad_quotes(path: str, line: int) -> InputError:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tagged import TaggedTokens
 from gru_tagger.corpus.tags import has_tag
+from gru_tagger.errors import InputError
 
+MAX_COLUMNS = 1000
 TOKEN_NAME = re.compile(r"(token|word|form|orth|char|character)s?(text)?|text")
 TAG_NAME = re.compile(
     r"(gold|true|conll|ner?|bio|iob2?|entity)*(tag|label|ner?|bio|iob2?|entity|class|gold)s?"
@@ -19,32 +21,52 @@ DOCUMENT_NAME = re.compile(r"(document|doc|article|file)(id|idx|index|no|nr|num|
 
 @dataclass
 class Table:
-    """A column file or spreadsheet. `tokens` has its lines and breaks, but no words or tags yet."""
+    """A column file or spreadsheet.
+
+    Attributes:
+        tokens: The rows' lines and breaks, with no words or tags yet.
+        cells: The rows end to end, which is far faster to fill and to slice than a list a row.
+    """
 
     tokens: TaggedTokens
     width: int
     names: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
-    _columns: dict[int, list[str]] = field(default_factory=dict)
+    cells: list[str] = field(default_factory=list)
 
-    def column(self, index: int) -> list[str]:
-        """A column's trimmed cells; empty where a row is too short."""
-        if index not in self._columns:
-            try:
-                cells = [row[index].strip() for row in self.rows]
-            except IndexError:
-                cells = [row[index].strip() if index < len(row) else "" for row in self.rows]
-            self._columns[index] = cells
-        return self._columns[index]
+    def __post_init__(self) -> None:
+        if self.width > MAX_COLUMNS:
+            raise InputError(
+                f"{self.tokens.path}:1: more than {MAX_COLUMNS:,} columns. Expected a token a row."
+            )
+
+    def __len__(self) -> int:
+        return len(self.tokens.lines)
+
+    def add_row(self, row: list[str], line: int) -> None:
+        """Adds a row, padded or cut to the table's width unless that would lose a tag."""
+        if len(row) != self.width:
+            if self.width > 1 and has_tag(row[self.width :]):
+                raise InputError(
+                    f"{self.tokens.path}:{line}: the row has {len(row)} cells where others have "
+                    f"{self.width}. Correct it; in CSV, quote a token that holds the delimiter."
+                )
+            row = (row + [""] * self.width)[: self.width]
+        self.cells += row
+        self.tokens.lines.append(line)
+
+    def column(self, index: int, every: int = 1) -> list[str]:
+        """A column's trimmed cells."""
+        return list(map(str.strip, self.cells[index :: self.width * every]))
 
     def sample(self, index: int) -> list[str]:
         """Some of a column's cells, from all over the file."""
-        rows = self.rows[:: len(self.rows) // 1000 + 1]
-        return [row[index].strip() if index < len(row) else "" for row in rows]
+        return self.column(index, every=len(self) // 1000 + 1)
 
     def named(self, pattern: re.Pattern[str]) -> int | None:
         """The first column with such a name, preferring any other name to "text" or "label"."""
-        found = [i for i, name in enumerate(self.names) if pattern.fullmatch(plain(name))]
+        found = [
+            i for i, name in enumerate(self.names[: self.width]) if pattern.fullmatch(plain(name))
+        ]
         return min(found, key=lambda i: plain(self.names[i]) in ("text", "label"), default=None)
 
 

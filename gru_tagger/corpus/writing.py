@@ -42,16 +42,17 @@ def format_document(
     record = {**(fields or {}), "text": document.text}
     if to == "jsonl":
         record["entities"] = [_entity_record(entity, scores) for entity in document.entities]
+        if record.get("offsets") == UTF16:
+            del record["offsets"]
     else:
         wide = wide_characters(document.text)  # Doccano counts as its browser does
         record["label"] = [
             [start + bisect_left(wide, start), end + bisect_left(wide, end), label]
             for start, end, label, *_ in document.entities
         ]
+        record.pop("entities", None)  # a reader would take these for the annotations
         if wide:
             record["offsets"] = UTF16
-    if to == "jsonl" and record.get("offsets") == UTF16:
-        del record["offsets"]
     return _ESCAPED_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(record)) + "\n"
 
 
