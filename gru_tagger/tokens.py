@@ -6,14 +6,15 @@ feature, so "Paris-based" and "Oslo's" give the same tokens whether or not a cor
 
 import regex
 
-_BLANK = r"\p{Z}\p{Cc}"
+_BLANK = r"\p{Z}\p{Cc}\p{Cf}"
 # Scripts written without spaces, or with particles joined to names, get a token a character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[^{_BLANK}\p{{Cf}}\p{{P}}\p{{S}}{_UNSPACED}]"
-_VISIBLE = rf"[^{_BLANK}\p{{Cf}}]"
+_LETTER = rf"[^{_BLANK}\p{{P}}\p{{S}}{_UNSPACED}]"
+_VISIBLE = rf"[^{_BLANK}]"
 _JOINER = "[\u00ad\u200c\u200d]"  # soft hyphen, zero-width non-joiner and joiner
 _MODIFIER = "[\\p{M}\U0001f3fb-\U0001f3ff]"  # combining marks and skin tones
 
+GAP_PATTERN = f"[{_BLANK}]*"  # what lies between tokens
 TOKEN_PATTERN = "|".join(
     [
         r"https?://[!#-;=?-~]*[0-9A-Za-z/]",
@@ -32,6 +33,12 @@ _UNSPACED_CHARACTER = regex.compile(f"[{_UNSPACED}]")
 def token_offsets(text: str) -> list[tuple[int, int]]:
     """The start and end of each token in code points, without TensorFlow."""
     return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def is_token(text: str) -> bool:
+    """Whether the text is exactly one token."""
+    match = _TOKEN.match(text)
+    return match is not None and match.end() == len(text)
 
 
 def has_unspaced_script(text: str) -> bool:

@@ -1,0 +1,1 @@
+"""Text to tokens, tokens to features and windows: TensorFlow functions that all paths share."""
