@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, groupby, pairwise
+from unicodedata import normalize
 
 from gru_tagger.documents import Document
 
@@ -39,7 +40,10 @@ def rare_labels(counts: Counter[str]) -> dict[str, int]:
 
 def similar_labels(labels: Iterable[str]) -> list[tuple[str, str]]:
     """Pairs that differ only by case, punctuation, a typing slip or an abbreviation."""
-    spellings = {label: "".join(filter(str.isalnum, label.casefold())) for label in sorted(labels)}
+    spellings = {
+        label: "".join(filter(str.isalnum, normalize("NFKC", label).casefold()))
+        for label in sorted(labels)
+    }
     usual = {"per": "person", "pers": "person", "loc": "location", "org": "organization"}
     spellings = {label: usual.get(plain, plain) for label, plain in spellings.items()}
     pairs = combinations(list(spellings)[:1000], 2)

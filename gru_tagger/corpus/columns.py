@@ -7,7 +7,7 @@ from itertools import accumulate, compress, islice
 
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.table import Table, is_header
+from gru_tagger.corpus.table import Table, find_header
 from gru_tagger.corpus.tagged import TaggedTokens
 from gru_tagger.corpus.tags import has_tag
 from gru_tagger.errors import InputError
@@ -37,11 +37,9 @@ def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: No
     table = Table(TaggedTokens(path), width)
 
     skipped = 0
-    for number, line in enumerate(lines[:20], 1):
-        if not line.startswith("#") and is_header(line.split(separator), options):
-            table.names, skipped = [name.strip() for name in line.split(separator)], number
-        if skipped or has_tag(line.split()[1:]):
-            break
+    head = ([] if line.startswith("#") else line.split(separator, width) for line in lines)
+    if (header := find_header(head, options)) is not None:
+        table.names, skipped = [name.strip() for name in lines[header].split(separator)], header + 1
 
     for first, block in _blocks(lines, skipped):
         table.tokens.sentence_starts.add(len(table))

@@ -136,8 +136,8 @@ def _flatten_task(task: dict, place: str, options: ReadingOptions, notes: Notes)
             reversed(finished),
             key=lambda a: (bool(a.get("ground_truth")), str(a.get("updated_at") or "")),
         )
-        results = [r for r in chosen["result"] if str(r.get("type", "labels")).endswith("labels")]
-        spans = [result["value"] for result in results if "value" in result]
+        values = [result.get("value", {}) for result in chosen["result"]]
+        spans = [value for value in values if any(key.endswith("labels") for key in value)]
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{place}: expected Label Studio's annotations with results.") from error
     data = task["data"]

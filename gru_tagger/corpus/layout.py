@@ -43,6 +43,11 @@ def tag_layers(table: Table, options: ReadingOptions, notes: Notes) -> dict[int,
         word_column = table.named(TOKEN_NAME)
     if word_column is None:
         word_column = _word_column(table, columns)
+        if word_column == table.named(SENTENCE_NAME):
+            raise InputError(
+                f"{path}: none of the columns {quote(table.names)} holds a token a row. "
+                "If one does, name it with --token-column."
+            )
     if word_column in columns:
         raise InputError(
             f"{path}: column {word_column + 1} cannot hold both the tokens and the tags. "

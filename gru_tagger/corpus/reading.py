@@ -20,6 +20,7 @@ from gru_tagger.corpus.spans import build_from_spans
 from gru_tagger.corpus.spreadsheets import find_delimiter, read_spreadsheet
 from gru_tagger.corpus.table import Table
 from gru_tagger.corpus.tagged import AnnotatedFile, TaggedTokens, build_from_tags
+from gru_tagger.corpus.tags import has_tag
 from gru_tagger.documents import Corpus
 from gru_tagger.errors import InputError
 
@@ -87,7 +88,7 @@ def read_files(paths: list[PathName], options: ReadingOptions, notes: Notes) -> 
     files = []
     with _without_garbage_collection():
         for source in sources:
-            stem = source.plain_name.removesuffix(source.plain_name[-4:])
+            stem = source.plain_name.removesuffix(source.suffix)
             if source.suffix == ".txt" and f"{stem}.ann" in by_name:
                 continue
             if _is_labels_file(source, options):
@@ -126,11 +127,12 @@ def _read_file(source: Source, options: ReadingOptions, notes: Notes) -> Annotat
 
 
 def _line_format(lines: list[str], options: ReadingOptions) -> str | None:
-    """ "json" or "iob"; None for the formats with a token a row."""
+    """Either "json" or "iob"; None for the formats with a token a row."""
     if options.format is not None:
         return options.format if options.format in ("json", "iob") else None
     sample = sample_rows(lines)
-    if looks_like_json("\n".join(sample[:3])):
+    starts = ("\n".join(sample[skipped : skipped + 3]) for skipped in range(3))
+    if any(map(looks_like_json, starts)) and not has_tag(sample[0].split()[1:][-1:]):
         return "json"
     return "iob" if is_iob(sample) else None
 

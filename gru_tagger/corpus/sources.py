@@ -43,12 +43,14 @@ class Source:
 
     @property
     def plain_name(self) -> str:
-        """The name without a compressor's extension."""
-        return re.sub(r"\.(gz|xz|bz2)$", "", self.name, flags=re.I)
+        """The name without a compressor's extension, and with its own in lower case."""
+        name = re.sub(r"\.(gz|xz|bz2)$", "", self.name, flags=re.I)
+        suffix = PurePath(name).suffix
+        return name.removesuffix(suffix) + suffix.lower()
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.plain_name).suffix.lower()
+        return PurePath(self.plain_name).suffix
 
     def read(self) -> str:
         """The whole text, with its line ends as they are."""
@@ -76,7 +78,10 @@ class Source:
 
     def read_lines(self) -> list[str]:
         """All lines without their ends: several times faster than `lines`."""
-        lines = self.read().replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        text = self.read()
+        for line_end in ("\r\r\n", "\r\n", "\r"):  # the first is Python's csv module on Windows
+            text = text.replace(line_end, "\n")
+        lines = text.split("\n")
         longest = max(lines, key=len)
         self._check_length(longest, lines.index(longest) + 1)
         return lines

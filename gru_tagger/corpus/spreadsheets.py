@@ -9,13 +9,12 @@ from gru_tagger.corpus.columns import DOCUMENT_MARK
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.sources import MAX_LINE_CHARACTERS
-from gru_tagger.corpus.table import Table, is_header
+from gru_tagger.corpus.table import HEADER_SEARCH_LINES, Table, find_header
 from gru_tagger.corpus.tagged import TaggedTokens
 from gru_tagger.corpus.tags import has_tag
 from gru_tagger.errors import InputError
 
 DELIMITERS = ",;\t|"
-HEADER_SEARCH_LINES = 20
 _UNCLOSED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*(?:\t|$)')
 
 
@@ -40,13 +39,10 @@ def csv_rows(lines: Iterable[str], delimiter: str, path: str) -> Iterator[tuple[
 
 def find_delimiter(lines: list[str], sample: list[str], options: ReadingOptions) -> str | None:
     """The delimiter of a table that follows CSV's quoting rules; None for a column file."""
-    for line in sample[:HEADER_SEARCH_LINES]:
-        for delimiter in DELIMITERS:
-            if is_header(split_line(line, delimiter), options):
-                raw = delimiter == "\t" and any(map(_UNCLOSED_QUOTE.search, lines))
-                return None if raw else delimiter
-        if has_tag(line.split()[1:]):
-            break
+    for delimiter in DELIMITERS:
+        if find_header((split_line(line, delimiter) for line in sample), options) is not None:
+            raw = delimiter == "\t" and any(map(_UNCLOSED_QUOTE.search, lines))
+            return None if raw else delimiter
 
     def fit(rows: list[list[str]]) -> tuple[int, int]:
         split = [row for row in rows if len(row) > 1]
@@ -63,13 +59,15 @@ def read_spreadsheet(
 ) -> Table:
     """Reads a table with a token a row, below any title and header."""
     head = [split_line(line, delimiter) for line in lines[:HEADER_SEARCH_LINES]]
-    header = next((i for i, row in enumerate(head) if is_header(row, options)), None)
+    header = find_header(head, options)
     if header is None:  # a header in other words is the row above the first tag
         first_tagged = next((i for i, row in enumerate(head) if has_tag(row)), 0)
         above = [i for i in range(first_tagged) if sum(map(bool, head[i])) > 1]
         if len(above) == 1 and not options.token_classes and options.outside_tag is None:
             header = above[0]
             notes.add(f"{path}:{header + 1}", f"took {quote(lines[header])} for a header")
+    if header and any(line.strip(delimiter + " ") for line in lines[:header]):
+        notes.add(f"{path}:{header + 1}", "passed over the lines above the header")
     names = [] if header is None else [name.strip() for name in head[header]]
     skipped = 0 if header is None else header + 1
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tagged import TaggedTokens
@@ -10,9 +11,10 @@ from gru_tagger.corpus.tags import has_tag
 from gru_tagger.errors import InputError
 
 MAX_COLUMNS = 1000
+HEADER_SEARCH_LINES = 20
 TOKEN_NAME = re.compile(r"(token|word|form|orth|char|character)s?(text)?|text")
 TAG_NAME = re.compile(
-    r"(gold|true|conll|ner?|bio|iob2?|entity)*(tag|label|ner?|bio|iob2?|entity|class|gold)s?"
+    r"(gold|true|conll|ner?|bio|iob2?|entity)*(tag|label|ner|bio|iob2?|entity|class|gold|type)s?"
 )
 POS_NAME = re.compile(r"u?pos(tag)?s?")
 SENTENCE_NAME = re.compile(r"(sentence|sent|s(?=id))(id|idx|index|no|nr|num|number)?")
@@ -75,9 +77,18 @@ def plain(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name)).casefold()
 
 
-def is_header(cells: Iterable[str], options: ReadingOptions) -> bool:
+def find_header(rows: Iterable[list[str]], options: ReadingOptions) -> int | None:
+    """The index of the header, which may stand below a title but not below a tagged row."""
+    for index, row in enumerate(islice(rows, HEADER_SEARCH_LINES)):
+        if _is_header(row, options):
+            return index
+        if has_tag(row):
+            break
+    return None
+
+
+def _is_header(cells: list[str], options: ReadingOptions) -> bool:
     """Whether a row names a token column and another that could hold tags."""
-    cells = list(cells)
     names = {plain(cell) for cell in cells} - {""}
     given = {plain(column) for column in (options.token_column, options.tag_column) if column}
     if len(names) < 2 or has_tag([cell for cell in cells if len(cell.strip()) == 1]):

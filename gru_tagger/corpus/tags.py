@@ -18,7 +18,7 @@ _UNNAMED = "ENTITY"
 
 
 def standard_tag(tag: str) -> str | None:
-    """ "O" or a tag such as "B-PER", however it was spelled; None for anything else."""
+    """The tag "O" or one such as "B-PER", however it was spelled; None for anything else."""
     if tag in ("O", "o"):
         return OUTSIDE
     match = _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag)
@@ -40,8 +40,10 @@ def standardize(
 
     counts = Counter(tags)  # in order of first appearance
     if "" in counts:
+        title = " If the row is a title, remove it." if not tags[0] else ""
         raise InputError(
-            f"{place('')}: the row has no tag. Add one, or name another column with --tag-column."
+            f"{place('')}: the row has no tag. Add one, or name another column with "
+            f"--tag-column.{title}"
         )
     names = {tag: tag for tag in counts}
     if all(_NUMBER.fullmatch(tag) for tag in counts):
@@ -88,8 +90,8 @@ def _entity_tags(tags: list[str], outside: str | None) -> dict[str, str | None]:
 def _why_unknown(tag: str, spelled: dict[str, str | None]) -> str:
     if set(spelled.values()) - {OUTSIDE, None}:
         return (
-            f"{quote(tag)} is not a tag such as O or B-PER. Correct the row, or name another "
-            "column with --tag-column."
+            f"{quote(tag)} is not a tag such as O or B-PER. Correct the row, remove it if it is "
+            "a title, or name another column with --tag-column."
         )
     return (
         f"tags such as {quote(tag)} have no B- or I- prefix. If they class every token, like "

@@ -10,7 +10,8 @@ from gru_tagger.corpus.json_values import TEXT_FIELDS, find_field, json_records,
 from gru_tagger.corpus.notes import quote
 from gru_tagger.corpus.options import PathName, check_choice
 from gru_tagger.corpus.sources import Source, find_sources
-from gru_tagger.corpus.spreadsheets import DELIMITERS, HEADER_SEARCH_LINES, csv_rows, split_line
+from gru_tagger.corpus.spreadsheets import DELIMITERS, csv_rows, split_line
+from gru_tagger.corpus.table import HEADER_SEARCH_LINES
 from gru_tagger.errors import InputError
 
 TEXT_FORMATS = ("text", "json", "csv")
@@ -115,7 +116,7 @@ def _find_header(head: list[str], source: Source, names: tuple[str, ...]) -> tup
     """The number of lines above the header, and its delimiter."""
     delimiters = "\t" + DELIMITERS if source.suffix == ".tsv" else DELIMITERS
     headers = [
-        (len(cells) == 1, index, delimiter)
+        (index, len(cells) == 1, delimiter)
         for index, line in enumerate(head)
         for delimiter in delimiters
         if find_field(dict.fromkeys(cells := split_line(line, delimiter), ""), names, str)
@@ -124,7 +125,8 @@ def _find_header(head: list[str], source: Source, names: tuple[str, ...]) -> tup
         line = next(line for line in head if line.strip())
         cells = max((split_line(line, delimiter) for delimiter in delimiters), key=len)
         raise _no_text(f"{source.name}:{head.index(line) + 1}", cells)
-    return min(headers, key=lambda header: (header[1], header[0]))[1:]
+    index, _, delimiter = min(headers, key=lambda header: header[:2])
+    return index, delimiter
 
 
 def _distinct(names: list[str]) -> list[str]:
