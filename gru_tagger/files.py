@@ -12,7 +12,7 @@ def staged(target: Path) -> Iterator[Path]:
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as workspace:
-        new, old = Path(workspace, "new"), Path(workspace, "old")
+        new, old = Path(workspace, f"new{target.suffix}"), Path(workspace, "old")
         yield new
         try:
             if new.is_dir() and target.is_dir():

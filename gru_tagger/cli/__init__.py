@@ -7,7 +7,7 @@ import click
 from gru_tagger.errors import InputError
 from gru_tagger.terminal import printable
 
-_COMMANDS = ("tag", "train", "evaluate", "export", "inspect", "convert", "distill")
+_COMMANDS = ("tag", "train", "evaluate", "export", "inspect", "convert", "label")
 
 
 class _BadInput(click.ClickException):

@@ -89,7 +89,9 @@ class RecurrentEncoder(keras.layers.Layer):
             return tf.repeat(chosen * self.remember_bias, units)
 
         size = gates * units
-        self.kernels = each_direction("kernel", inputs_shape[-1], size, initializer="glorot_uniform")
+        self.kernels = each_direction(
+            "kernel", inputs_shape[-1], size, initializer="glorot_uniform"
+        )
         self.recurrent_kernels = each_direction("recurrent", units, size, initializer="orthogonal")
         self.biases = each_direction("bias", size, initializer=remembering)
         if self._is_default_cell:
@@ -111,7 +113,9 @@ class RecurrentEncoder(keras.layers.Layer):
         if mask is not None:
             mask = tf.cast(mask, tf.bool)[..., None]
             inputs = tf.where(mask, inputs, tf.zeros_like(inputs))
-        given = [None] * 2 if initial_state is None else tf.split(initial_state, self._directions, 1)
+        given = (
+            [None] * 2 if initial_state is None else tf.split(initial_state, self._directions, 1)
+        )
         runs = [
             self._run(direction, inputs, given[direction], segments, mask, training)
             for direction in range(self._directions)

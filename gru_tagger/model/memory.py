@@ -20,7 +20,7 @@ class DocumentMemory(keras.layers.Layer):
     Call arguments:
         states: `[steps, lanes, features]`.
         group: `[blocks, steps, rows]`, equal for one lower-cased word within one passage.
-        passage: `[blocks, steps, rows]`. Ids of both run from 0 to `steps * rows` at most.
+        passage: `[blocks, steps, rows]`. Ids of both run from 0 to `steps * rows + 1` at most.
     """
 
     def __init__(self, width: int, **kwargs: Any) -> None:
@@ -40,8 +40,8 @@ class DocumentMemory(keras.layers.Layer):
 
         def totals(values: tf.Tensor, ids: tf.Tensor) -> tf.Tensor:
             """For each token, the sum over all that share its id."""
-            ids = tf.reshape(to_lanes(ids, steps * rows + 1), [-1])
-            sums = tf.math.unsorted_segment_sum(values, ids, blocks * (steps * rows + 1))
+            ids = tf.reshape(to_lanes(ids, steps * rows + 2), [-1])
+            sums = tf.math.unsorted_segment_sum(values, ids, blocks * (steps * rows + 2))
             return tf.gather(sums, ids)
 
         flat = tf.reshape(states, [-1, states.shape[-1]])

@@ -13,21 +13,51 @@ from gru_tagger.model.scorer import SequenceLoss, TagScorer
 from gru_tagger.settings import Settings
 from gru_tagger.words import SPELLING_BYTES
 
+CLIP_NORM = 5.0
 WORD_INPUTS = ("shape", "learned_row", "vector_row")  # [blocks, words], beside "spelling"
 GRID_INPUTS = ("word", "window", "group", "passage")  # [blocks, steps, rows]
+_ENCODER_SETTINGS = (
+    "units",
+    "cell",
+    "bidirectional",
+    "reset_after",
+    "learned_initial_state",
+    "remember_bias",
+)
 
 
 @keras.saving.register_keras_serializable("gru_tagger")
 class TaggerNetwork(keras.Model):
-    """A Functional model whose `compile` defaults to the sequence loss and to XLA."""
+    """A Functional model whose `compile` defaults to AdamW, the sequence loss and XLA."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
 
-    def compile(self, optimizer: Any = "adam", loss: Any = None, *args: Any, **kwargs: Any) -> None:
+    def compile(self, optimizer: Any = None, loss: Any = None, *args: Any, **kwargs: Any) -> None:
         # Replicas meet inside the training step, which XLA cannot compile across.
         kwargs.setdefault("jit_compile", self.distribute_strategy.num_replicas_in_sync == 1)
+        optimizer = optimizer or keras.optimizers.AdamW(
+            3e-3, weight_decay=0.05, global_clipnorm=CLIP_NORM
+        )
         super().compile(optimizer, loss or SequenceLoss(), *args, **kwargs)
+
+    @property
+    def vectors(self) -> WordTable | None:
+        """The table of frozen word vectors."""
+        return self.get_layer("vectors") if "vector_row" in self.input else None
+
+    @property
+    def settings(self) -> Settings:
+        """What `build_network` was given."""
+        encoders = [layer for layer in self.layers if isinstance(layer, RecurrentEncoder)]
+        dropout = next(layer for layer in self.layers if isinstance(layer, keras.layers.Dropout))
+        return Settings(
+            layers=len(encoders),
+            width=self.get_layer("embedding").width,
+            memory="group" in self.input,
+            dropout=dropout.rate,
+            **{name: getattr(encoders[0], name) for name in _ENCODER_SETTINGS},
+        )
 
 
 @keras.saving.register_keras_serializable("gru_tagger")
@@ -71,12 +101,7 @@ def build_network(
             memory = DocumentMemory(settings.width, name="memory")
             features = memory(features, inputs["group"], inputs["passage"])
         features = RecurrentEncoder(
-            settings.units,
-            cell=settings.cell,
-            bidirectional=settings.bidirectional,
-            reset_after=settings.reset_after,
-            learned_initial_state=settings.learned_initial_state,
-            remember_bias=settings.remember_bias,
+            **{name: getattr(settings, name) for name in _ENCODER_SETTINGS},
             time_major=True,
             name=f"encoder_{depth}",
         )(features, segments=segments)

@@ -1,0 +1,1 @@
+"""The tagger: batches for training, prediction, the model folder and exports."""

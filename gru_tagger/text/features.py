@@ -30,7 +30,9 @@ class Featurizer(tf.Module):
         }
         if self.vectors is not None:
             as_written = self.vectors.lookup(words)
-            features["vector_row"] = tf.where(as_written > 0, as_written, self.vectors.lookup(lower))
+            features["vector_row"] = tf.where(
+                as_written > 0, as_written, self.vectors.lookup(lower)
+            )
         return features
 
 

@@ -58,7 +58,9 @@ def cut_windows(tokens: Tokens) -> Windows:
 
     strengths = break_strengths(tokens)
     shifts = tf.range(-_REACH, _REACH + 1)
-    places = tf.clip_by_value((origin + index * STRIDE)[:, None] + shifts, 0, tf.size(strengths) - 1)
+    places = tf.clip_by_value(
+        (origin + index * STRIDE)[:, None] + shifts, 0, tf.size(strengths) - 1
+    )
     merits = tf.gather(strengths, places) * STRIDE - tf.abs(shifts)
     best = origin + index * STRIDE + tf.argmax(merits, axis=1, output_type=tf.int32) - _REACH
     cut = tf.where(index > 0, best, origin)

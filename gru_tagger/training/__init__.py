@@ -1,0 +1,1 @@
+"""Callbacks, the default recipe, fine-tuning and distillation."""

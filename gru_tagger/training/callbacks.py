@@ -1,0 +1,46 @@
+"""The callback that scores a tagger during `fit`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+
+from gru_tagger.documents import Document
+from gru_tagger.evaluation import matches, score
+from gru_tagger.tagger.core import Tagger
+
+
+class EntityF1(keras.callbacks.Callback):
+    """Logs seqeval's `val_f1`, `val_precision` and `val_recall` after each epoch.
+
+    It also calibrates the tagger's entity scores on the same documents. List it before the
+    callbacks that read `val_f1`, and give those `mode="max"`.
+    """
+
+    def __init__(self, tagger: Tagger, dev: Sequence[Document]) -> None:
+        super().__init__()
+        self._tagger, self._dev = tagger, dev
+
+    def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
+        calibration = self._tagger.model.get_layer("scorer").calibration
+        calibration.assign([1.0, 0.0])
+        predicted = self._tagger.predict([document.text for document in self._dev])
+        calibration.assign(fit_calibration(*matches(self._dev, predicted)))
+        scores = score(self._dev, predicted)
+        if logs is not None:
+            logs.update(val_f1=scores.f1, val_precision=scores.precision, val_recall=scores.recall)
+
+
+def fit_calibration(probabilities: np.ndarray, correct: np.ndarray) -> list[float]:
+    """Platt scaling: the slope and offset that map log-odds to those of being right."""
+    from sklearn.linear_model import LogisticRegression  # slow to import
+
+    # Twenty imagined entities that are already calibrated keep a tiny dev set from ruling.
+    prior = np.linspace(0.3, 0.99, 20)
+    probabilities = np.concatenate([probabilities, prior, prior])
+    outcomes = np.concatenate([correct, np.ones_like(prior), np.zeros_like(prior)])
+    weights = np.concatenate([np.ones(len(correct)), prior, 1 - prior])
+    log_odds = np.log(probabilities / (1 - probabilities))
+    fitted = LogisticRegression(C=1e4).fit(log_odds[:, None], outcomes, weights)
+    return [max(fitted.coef_.item(), 0.05), fitted.intercept_.item()]

@@ -1,0 +1,52 @@
+"""Labelling many texts with a teacher, into a file that a killed run can add to."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from gru_tagger.corpus import format_document
+from gru_tagger.documents import Document
+from gru_tagger.errors import InputError
+
+_CHUNK_TEXTS = 64
+
+
+def label_texts(
+    texts: Iterable[str], label: Callable[[Sequence[str]], list[Document]], teacher: str, out: Path
+) -> Iterator[int]:
+    """Appends a span record to `out` for each text that it lacks; yields how many it holds."""
+    texts = iter(texts)
+    done = _skip_labelled(texts, teacher, out)
+    yield done
+    while chunk := list(islice(texts, _CHUNK_TEXTS)):
+        fields = {"teacher": teacher}
+        records = [format_document(document, "jsonl", fields=fields) for document in label(chunk)]
+        with out.open("ab") as file:
+            file.write("".join(records).encode())
+        done += len(chunk)
+        yield done
+
+
+def _skip_labelled(texts: Iterator[str], teacher: str, out: Path) -> int:
+    """Takes from `texts` those that `out` holds, and drops a record that was half written."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    done = 0
+    with out.open("a+b") as file:
+        file.seek(0)
+        for line in file:
+            if not line.endswith(b"\n") and line.startswith(b'{"teacher"'[: len(line)]):
+                file.truncate(file.tell() - len(line))
+                break
+            try:
+                record = json.loads(line)
+                is_next = record["teacher"] == teacher and record["text"] == next(texts, None)
+            except (ValueError, KeyError, TypeError):
+                is_next = False
+            done += 1
+            if not is_next:
+                raise InputError(
+                    f"{out}:{done}: not this teacher's record of text {done}, "
+                    "so the file cannot be continued. Write to another file."
+                )
+    return done
