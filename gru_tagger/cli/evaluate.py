@@ -1,0 +1,185 @@
+"""`gru-tagger evaluate`: score a model or a file of predictions."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import gru_tagger
+from gru_tagger.cli.options import label_options, open_output, reading_options, report
+from gru_tagger.corpus import read_corpus
+from gru_tagger.documents import Corpus, labels_of
+from gru_tagger.terminal import printable
+
+if TYPE_CHECKING:
+    from gru_tagger.evaluation.analysis import Analysis
+    from gru_tagger.evaluation.systems import LabelRules, System
+
+_PATH = click.Path(path_type=Path)
+
+
+def _check_share(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and (math.isnan(value) or not 0 <= value <= 1):
+        raise click.BadParameter("give a number from 0 to 1, such as 0.85.")
+    return value
+
+
+@click.command("evaluate")
+@click.argument("gold_paths", metavar="GOLD...", nargs=-1, required=True, type=_PATH)
+@click.option("--model", type=_PATH, metavar="DIR", help="The model. Default: the bundled one.")
+@click.option("--predictions", type=_PATH, metavar="FILE", help="Score this file, not a model.")
+@click.option("--predictions-column", metavar="COLUMN", help="Its tags, if not as in the gold.")
+@click.option("--baseline-model", type=_PATH, metavar="DIR", help="Test against this model.")
+@click.option("--baseline-predictions", type=_PATH, metavar="FILE", help="Or against this file.")
+@click.option(
+    "--train",
+    "train_paths",
+    type=_PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Training data, for recall on seen and unseen entities. May be repeated.",
+)
+@click.option("--strict", is_flag=True, help="Drop ill-formed spans, as seqeval's strict mode.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole analysis as one object.")
+@click.option("--seqeval", is_flag=True, help="Print seqeval's own classification report.")
+@click.option("--html", type=_PATH, metavar="FILE", help="Also write the report as a web page.")
+@click.option(
+    "--min-f1",
+    type=float,
+    metavar="0..1",
+    callback=_check_share,
+    help="Exit with status 1 if F1 is lower.",
+)
+@label_options
+@reading_options
+def command(
+    gold_paths: tuple[Path, ...],
+    model: Path | None,
+    predictions: Path | None,
+    predictions_column: str | None,
+    baseline_model: Path | None,
+    baseline_predictions: Path | None,
+    train_paths: tuple[Path, ...],
+    strict: bool,
+    as_json: bool,
+    seqeval: bool,
+    html: Path | None,
+    min_f1: float | None,
+    mapping: dict[str, str],
+    ignore: tuple[str, ...],
+    reading: dict[str, Any],
+) -> None:
+    """Score a model or a file of predictions, and explain the errors.
+
+    GOLD is any annotation file. If it has conlleval's gold and predicted columns, and no system
+    is named, those predictions are scored.
+    """
+    from gru_tagger.evaluation.analysis import analyse
+    from gru_tagger.evaluation.inputs import read_gold, read_output
+    from gru_tagger.evaluation.systems import LabelRules, System
+
+    _refuse_both(model, predictions, "--model or --predictions")
+    _refuse_both(baseline_model, baseline_predictions, "one baseline")
+    _refuse_both(as_json, seqeval, "--json or --seqeval")
+    if predictions_column and not (predictions or baseline_predictions):
+        raise click.UsageError("--predictions-column needs --predictions.")
+    reading, rules = reading | {"strict": strict}, LabelRules(mapping, ignore)
+    gold_name = ", ".join(map(str, gold_paths))
+    inputs = [*gold_paths, *train_paths, *filter(None, (predictions, baseline_predictions))]
+
+    def system_of(folder: Path | None, file: Path | None) -> System:
+        if file is None:
+            return _run_model(folder, gold, rules)
+        output = read_output(file, gold_paths, reading, predictions_column)
+        report(output.notes)
+        return System.from_output(str(file), output, gold, rules)
+
+    with open_output(html, inputs) if html else nullcontext() as page:
+        if model or predictions:
+            annotated, beside_gold = read_corpus(gold_paths, **reading), None
+        else:
+            annotated, beside_gold = read_gold(gold_paths, reading)
+        gold = rules.apply(annotated)
+        train = read_corpus(train_paths, **reading) if train_paths else None
+        report(note for corpus in (gold, beside_gold, train) if corpus for note in corpus.notes)
+
+        if beside_gold is None:
+            system = system_of(model, predictions)
+        else:
+            system = System.from_output(gold_name, beside_gold, gold, rules)
+        has_baseline = baseline_model or baseline_predictions
+        baseline = system_of(baseline_model, baseline_predictions) if has_baseline else None
+
+        known = system.labels if system.is_model else labels_of(train) if train else None
+        analysis = analyse(
+            gold,
+            system.predictions,
+            baseline=baseline.predictions if baseline else None,
+            train=rules.apply(train) if train else None,
+            known_labels=None if known is None else {mapping.get(x, x) for x in known},
+        )
+        in_use = {*labels_of(annotated), *system.labels, *(baseline.labels if baseline else ())}
+        report(_label_notes(analysis, rules, in_use))
+        if page:
+            from gru_tagger.evaluation.pages import report_page
+
+            sources = {"Gold": gold_name + " (strict)" * strict, "System": system.name}
+            sources |= {"Baseline": baseline.name} if baseline else {}
+            page.write(report_page(analysis, sources))
+
+    _print(analysis, gold, system, as_json, seqeval)
+    if min_f1 is not None and analysis.scores.f1 < min_f1:
+        raise click.ClickException(f"F1 is {analysis.scores.f1:.6g}, below --min-f1 {min_f1:g}.")
+
+
+def _refuse_both(first: object, second: object, choice: str) -> None:
+    if first and second:
+        raise click.UsageError(f"Give {choice}, not both.")
+
+
+def _run_model(folder: Path | None, gold: Corpus, rules: "LabelRules") -> "System":
+    from rich.console import Console
+
+    from gru_tagger.evaluation.systems import System
+
+    with Console(stderr=True).status(f"Tagging {len(gold):,} documents"):
+        name = str(folder or "the bundled English model")
+        return System.from_model(name, gru_tagger.load(folder), gold, rules)
+
+
+def _label_notes(analysis: "Analysis", rules: "LabelRules", in_use: set[str]) -> Iterator[str]:
+    from gru_tagger.evaluation.tables import unknown_labels_sentence
+
+    for label in sorted({*rules.mapping, *rules.ignore} - in_use - {*rules.mapping.values()}):
+        yield f"Neither side has the label {label!r}, so its option changes nothing."
+    if analysis.unknown_labels:
+        yield unknown_labels_sentence(analysis)
+    if not analysis.scores.support:
+        yield "The gold has no entities, so every score is 0."
+    elif extra := [label for label, row in analysis.scores.labels.items() if not row.support]:
+        yield (
+            f"Predicted labels that the gold lacks count as wrong: {', '.join(extra)}. "
+            "See --map-label and --ignore-label."
+        )
+
+
+def _print(
+    analysis: "Analysis", gold: Corpus, system: "System", as_json: bool, seqeval: bool
+) -> None:
+    with open_output(None) as stream:
+        if as_json:
+            stream.write(json.dumps(analysis.as_dict(), indent=2) + "\n")
+        elif seqeval:
+            from gru_tagger.evaluation.reference import seqeval_report
+
+            stream.write(printable(seqeval_report(gold, system.predictions)))
+        else:
+            from rich.console import Console
+
+            from gru_tagger.evaluation.console import print_report
+
+            print_report(analysis, Console(file=stream))
