@@ -35,7 +35,8 @@ def models(monkeypatch):
         Path("onto"): WordList({"Ada": "PERSON", "Oslo": "GPE", "won": "EVENT"}),
         Path("pos"): WordList({"Dogs": "NOUN", "bark": "NOUN"}, token_classes=True),
     }
-    monkeypatch.setattr(gru_tagger, "load", folders.__getitem__, raising=False)
+    # setattr would look up the real `load`, and so import TensorFlow.
+    monkeypatch.setitem(vars(gru_tagger), "load", folders.__getitem__)
 
 
 def test_a_label_the_model_lacks_is_reported_and_missed(evaluate):
