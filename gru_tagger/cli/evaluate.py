@@ -79,7 +79,7 @@ def command(
     is named, those predictions are scored.
     """
     from gru_tagger.evaluation.analysis import analyse
-    from gru_tagger.evaluation.inputs import read_gold, read_output
+    from gru_tagger.evaluation.inputs import read_gold, read_output, rereadable
     from gru_tagger.evaluation.systems import LabelRules, System
 
     _refuse_both(model, predictions, "--model or --predictions")
@@ -90,6 +90,8 @@ def command(
     reading, rules = reading | {"strict": strict}, LabelRules(mapping, ignore)
     gold_name = ", ".join(map(str, gold_paths))
     inputs = [*gold_paths, *train_paths, *filter(None, (predictions, baseline_predictions))]
+    until_the_end = click.get_current_context().with_resource
+    gold_paths = tuple(until_the_end(rereadable(path)) for path in gold_paths)
 
     def system_of(folder: Path | None, file: Path | None) -> System:
         if file is None:

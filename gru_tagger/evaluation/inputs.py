@@ -1,9 +1,12 @@
 """Reading the gold and a system's output so that neither is mistaken for the other."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from gru_tagger.corpus import read_corpus, read_predictions
@@ -15,6 +18,21 @@ from gru_tagger.errors import InputError
 
 _LAYOUT_OPTIONS = frozenset({"format", "token_column", "tag_column", "text_field"})
 _ENTITIES_TO_TELL_A_SCHEME = 20
+
+
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """The path, or a copy if it is a pipe: finding out a file's layout can take several reads."""
+    is_stdin = str(path) == "-"
+    if not (is_stdin or path.is_fifo()):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "stdin" if is_stdin else path.name)
+        pipe = nullcontext(sys.stdin.buffer) if is_stdin else path.open("rb")
+        with pipe as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        yield copy
 
 
 def read_gold(paths: Sequence[Path], reading: dict[str, Any]) -> tuple[Corpus, Corpus | None]:
@@ -39,15 +57,16 @@ def read_output(
     path: Path, gold_paths: Sequence[Path], reading: dict[str, Any], column: str | None
 ) -> Corpus:
     """A file of predictions, read with the gold's options where they fit it."""
-    output = _read_output(path, reading, column)
-    if not reading.get("strict") or "scheme" in reading:
+    with rereadable(path) as file:
+        output = _read_output(file, reading, column)
+        if not reading.get("strict") or "scheme" in reading:
+            return output
+        # A few spans that start with I- are slips in the gold's scheme, not proof of another.
+        if sum(len(document.entities) for document in output) < _ENTITIES_TO_TELL_A_SCHEME:
+            scheme = _scheme(gold_paths, reading)
+            if scheme in ("IOB2", "BIOES", "BILOU") and _scheme([file], reading).startswith("IO"):
+                return _read_output(file, reading | {"scheme": scheme}, column)
         return output
-    # A few spans that start with I- are slips in the gold's scheme, not proof of another.
-    if sum(len(document.entities) for document in output) < _ENTITIES_TO_TELL_A_SCHEME:
-        scheme = _scheme(gold_paths, reading)
-        if scheme in ("IOB2", "BIOES", "BILOU") and _scheme([path], reading).startswith("IO"):
-            return _read_output(path, reading | {"scheme": scheme}, column)
-    return output
 
 
 def _read_output(path: Path, reading: dict[str, Any], column: str | None) -> Corpus:

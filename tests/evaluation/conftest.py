@@ -31,10 +31,11 @@ def evaluate(tmp_path, monkeypatch):
     """Runs `evaluate` in a folder that holds a file for each keyword argument."""
     monkeypatch.chdir(tmp_path)
 
-    def run(arguments, **files):
+    def run(arguments, stdin=None, **files):
         for name, content in files.items():
             (tmp_path / name).write_text(content, encoding="utf-8")
-        return CliRunner().invoke(main, ["evaluate", *arguments.split()], catch_exceptions=False)
+        command = ["evaluate", *arguments.split()]
+        return CliRunner().invoke(main, command, stdin, catch_exceptions=False)
 
     return run
 

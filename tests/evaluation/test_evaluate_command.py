@@ -77,6 +77,11 @@ def test_gold_and_predicted_columns(evaluate_json, arguments):
     assert evaluate_json(arguments, gold=GOLD, both=BOTH, spans=spans)["f1"] == 0.5
 
 
+@pytest.mark.parametrize("arguments", ["-", "gold --predictions -"])
+def test_columns_can_come_through_a_pipe(evaluate_json, arguments):
+    assert evaluate_json(arguments, stdin=BOTH, gold=GOLD)["f1"] == 0.5
+
+
 def test_training_data_splits_recall(evaluate_json):
     result = evaluate_json("both --train train", both=BOTH, train="Ada B-PER\nRome B-LOC\n")
     assert (result["seen"]["recall"], result["unseen"]["recall"]) == (1, 0)
