@@ -46,7 +46,8 @@ _POSITIVE = click.IntRange(min=1)
 @click.option(
     "--vectors",
     metavar="PATH",
-    help="GloVe, word2vec or fastText text, or a spaCy model. This and the options down to --memory imply --init none.",
+    help="GloVe, word2vec or fastText text, or a spaCy model. "
+    "This and the options down to --memory imply --init none.",
 )
 @click.option("--units", type=_POSITIVE, help=f"In each direction.  [default: {Settings.units}]")
 @click.option("--layers", type=_POSITIVE, help=f"[default: {Settings.layers}]")

@@ -41,6 +41,11 @@ class TaggerNetwork(keras.Model):
         )
         super().compile(optimizer, loss or SequenceLoss(), *args, **kwargs)
 
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        """Keras leaves a model with its own `compile` uncompiled on loading, unless told how."""
+        self.compile(**keras.saving.deserialize_keras_object(config))
+        self.optimizer.build(self.trainable_variables)
+
     @property
     def vectors(self) -> WordTable | None:
         """The table of frozen word vectors."""

@@ -1,0 +1,40 @@
+"""Trains a tagger with a plain Keras `fit`, then saves, scores and exports it.
+
+python scripts/train_ner.py scripts/data/harbour_train.conll scripts/data/harbour_dev.conll run
+"""
+
+import argparse
+from pathlib import Path
+
+import keras
+
+import gru_tagger
+from gru_tagger.evaluation import score
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("train")
+parser.add_argument("dev")
+parser.add_argument("out", type=Path)
+parser.add_argument("--epochs", type=int, default=20)
+arguments = parser.parse_args()
+arguments.out.mkdir(parents=True)
+
+train, dev = gru_tagger.read_corpus(arguments.train), gru_tagger.read_corpus(arguments.dev)
+tagger = gru_tagger.Tagger.build(train, seed=0)  # init=gru_tagger.load() fine-tunes instead
+tagger.model.compile(keras.optimizers.AdamW(3e-3, global_clipnorm=5.0))
+tagger.model.fit(
+    tagger.dataset(train),
+    epochs=arguments.epochs,
+    shuffle=False,  # the dataset shuffles itself
+    callbacks=[
+        gru_tagger.EntityF1(tagger, dev),  # first, since the others read its val_f1
+        keras.callbacks.EarlyStopping("val_f1", mode="max", patience=5, restore_best_weights=True),
+        keras.callbacks.CSVLogger(arguments.out / "history.csv"),
+        keras.callbacks.TensorBoard(arguments.out / "logs"),
+    ],
+)
+
+tagger.save(arguments.out / "model")
+predicted = tagger.predict([document.text for document in dev])
+print(f"dev F1 {100 * score(dev, predicted).f1:.1f}")
+print("exported to", tagger.export(arguments.out / "served"))

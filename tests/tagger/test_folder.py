@@ -1,0 +1,69 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import keras
+import pytest
+
+import gru_tagger
+from gru_tagger import InputError
+from gru_tagger.files import staged
+
+
+@pytest.mark.parametrize("imports", ["gru_tagger, keras", "keras, gru_tagger"])
+def test_keras_opens_the_network_in_safe_mode(small_folder, imports):
+    code = f"import sys, {imports}; keras.models.load_model(sys.argv[1], safe_mode=True)"
+    subprocess.run([sys.executable, "-c", code, small_folder / "model.keras"], check=True)
+
+
+def test_importing_and_help_leave_tensorflow_alone():
+    code = (
+        "import sys, gru_tagger, gru_tagger.cli; gru_tagger.read_corpus;"
+        "gru_tagger.cli.main(['--help'], standalone_mode=False);"
+        "sys.exit('tensorflow' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_meta_describes_the_model(small_folder):
+    meta = json.loads((small_folder / "meta.json").read_text())
+    assert (meta["format_version"], meta["labels"]) == (1, ["CARGO", "PORT", "VESSEL"])
+    assert (meta["settings"]["units"], meta["settings"]["memory"]) == (32, True)
+
+
+def flip_a_byte(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 0xFF
+    path.write_bytes(data)
+
+
+def save_a_lambda(path):
+    keras.Sequential([keras.Input([1]), keras.layers.Lambda(lambda x: x)]).save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("meta.json", lambda path: path.unlink(), "has no meta.json"),
+        ("meta.json", lambda path: path.write_text("{\n?"), "meta.json:2: damaged"),
+        ("meta.json", lambda path: path.write_text('{"format_version": 99}'), "Upgrade"),
+        ("model.keras", lambda path: path.write_bytes(path.read_bytes()[:999]), "damaged"),
+        ("model.keras", flip_a_byte, "checksum"),
+        ("model.keras", save_a_lambda, "cannot be loaded.*Lambda"),
+    ],
+)
+def test_a_damaged_folder_gets_a_clear_error(small_folder, tmp_path, name, damage, message):
+    folder = shutil.copytree(small_folder, tmp_path / "model")
+    damage(folder / name)
+    with pytest.raises(InputError, match=message):
+        gru_tagger.load(folder)
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    target = tmp_path / "meta.json"
+    target.write_text("old")
+    with pytest.raises(KeyboardInterrupt), staged(target) as new:
+        new.write_text("half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
