@@ -16,7 +16,6 @@ from pathlib import Path
 from random import Random
 
 import keras
-from synthetic_text import tables, with_headline
 
 from gru_tagger import Corpus, Document, Entity, read_corpus
 from gru_tagger.corpus import read_texts, relabel
@@ -29,6 +28,7 @@ from gru_tagger.training.progress import ShowProgress
 from gru_tagger.training.recipe import Recipe, train
 from gru_tagger.training.teacher import Teacher
 from gru_tagger.vectors import Vectors, read_vectors
+from synthetic_text import tables, with_headline
 
 TEACHER = "dslim/bert-base-NER"
 LEAD_WORDS = 120  # the openings of many articles name more things than a few whole ones

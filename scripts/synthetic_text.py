@@ -11,7 +11,8 @@ from random import Random
 
 from gru_tagger import Document, Entity
 
-_COUNTRIES = """Albania Algeria Angola Argentina Armenia Australia Austria Bangladesh Belarus Belgium
+_COUNTRIES = """Albania Algeria Angola Argentina Armenia Australia Austria Bangladesh Belarus
+Belgium
 Bolivia Brazil Britain Bulgaria Cameroon Canada Chile China Colombia Costa_Rica Croatia Cuba Cyprus
 Czech_Republic Denmark Ecuador Egypt England Estonia Ethiopia Fiji Finland France Germany Ghana
 Greece Hong_Kong Hungary Iceland India Indonesia Iran Iraq Ireland Israel Italy Ivory_Coast Jamaica

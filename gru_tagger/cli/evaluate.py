@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import gru_tagger
 from gru_tagger.cli.options import label_options, open_output, reading_options, report
+from gru_tagger.cli.startup import load_tagger
 from gru_tagger.corpus import read_corpus
 from gru_tagger.documents import Corpus, labels_of
 from gru_tagger.terminal import printable
@@ -150,7 +150,7 @@ def _run_model(folder: Path | None, gold: Corpus, rules: "LabelRules") -> "Syste
 
     with Console(stderr=True).status(f"Tagging {len(gold):,} documents"):
         name = str(folder or "the bundled English model")
-        return System.from_model(name, gru_tagger.load(folder), gold, rules)
+        return System.from_model(name, load_tagger(folder), gold, rules)
 
 
 def _label_notes(analysis: "Analysis", rules: "LabelRules", in_use: set[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ _BATCH_PIECES = 512
 class Teacher:
     """Labels documents on this package's tokens. Runs no code from the model's folder."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, bfloat16: bool | None = None) -> None:
         try:
             import torch
             import transformers
@@ -31,8 +31,9 @@ class Teacher:
         except (OSError, ValueError) as error:
             raise InputError(f"{name}: cannot load this teacher: {error}") from error
         self._max_pieces = min(_MAX_PIECES, self._tokenizer.model_max_length)
-        native_bfloat16 = torch.cpu._is_avx512_bf16_supported()
-        self._model = model.eval().to(torch.bfloat16 if native_bfloat16 else torch.float32)
+        if bfloat16 is None:  # twice as fast where the processor has it, and slow elsewhere
+            bfloat16 = torch.cpu._is_avx512_bf16_supported()
+        self._model = model.eval().to(torch.bfloat16 if bfloat16 else torch.float32)
 
     def label(self, texts: Sequence[str]) -> list[Document]:
         """Each text with the teacher's entities."""

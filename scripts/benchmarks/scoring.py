@@ -1,24 +1,21 @@
-"""Times `evaluate` on two files of a million tokens against seqeval on the loaded lists.
-
-Usage: python scripts/benchmarks/scoring.py CORPUS_FILE
-"""
+"""Times `evaluate` on two files of a million tokens against seqeval on the loaded lists."""
 
 import json
 import random
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from itertools import cycle, pairwise
+from itertools import cycle
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 from tempfile import TemporaryDirectory
 
 from seqeval.metrics import classification_report
 
+from benchmarks.baselines import tagged_sentences
 from gru_tagger.corpus import read_corpus
-from gru_tagger.documents import Corpus, labels_of, snap_to_tokens
-from gru_tagger.schemes import OUTSIDE, spans_to_tags
+from gru_tagger.documents import labels_of
+from gru_tagger.schemes import OUTSIDE
 
 _WRONG_TAGS = 0.02
 
@@ -31,7 +28,7 @@ def measure(corpus_file: Path, tokens: int = 1_000_000) -> dict[str, float]:
     """
     corpus = read_corpus(corpus_file)
     words, gold, size = [], [], 0
-    for sentence, tags in cycle(_sentences(corpus)):
+    for sentence, tags in cycle(zip(*tagged_sentences(corpus), strict=True)):
         words.append(sentence)
         gold.append(tags)
         if (size := size + len(tags)) >= tokens:
@@ -68,15 +65,6 @@ def measure(corpus_file: Path, tokens: int = 1_000_000) -> dict[str, float]:
     }
 
 
-def _sentences(corpus: Corpus) -> Iterator[tuple[list[str], list[str]]]:
-    for document in corpus:
-        words = document.words
-        spans = [span for span, _ in snap_to_tokens(document.entities, document.tokens)]
-        tags = spans_to_tags(spans, len(words))
-        for first, stop in pairwise((*document.sentence_starts, len(words))):
-            yield words[first:stop], tags[first:stop]
-
-
 def _write(path: Path, words: list[list[str]], tags: list[list[str]]) -> str:
     with path.open("w", encoding="utf-8") as file:
         for sentence in zip(words, tags, strict=True):
@@ -88,7 +76,3 @@ def _write(path: Path, words: list[list[str]], tags: list[list[str]]) -> str:
 def _children_seconds() -> float:
     usage = getrusage(RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(Path(sys.argv[1])), indent=2))

@@ -36,7 +36,7 @@ def models(monkeypatch):
         Path("pos"): WordList({"Dogs": "NOUN", "bark": "NOUN"}, token_classes=True),
     }
     # setattr would look up the real `load`, and so import TensorFlow.
-    monkeypatch.setitem(vars(gru_tagger), "load", folders.__getitem__)
+    monkeypatch.setattr("gru_tagger.cli.evaluate.load_tagger", folders.__getitem__)
 
 
 def test_a_label_the_model_lacks_is_reported_and_missed(evaluate):

@@ -1,0 +1,87 @@
+"""The tagger and its peers, each as a function from raw texts to entities.
+
+A loader imports its own libraries, so that a process holds only the system it times.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gru_tagger import Entity
+
+Predict = Callable[[Sequence[str]], list[list[Entity]]]
+
+BERT = "dslim/bert-base-NER"
+REQUEST_TEXTS = 32
+
+
+def tagger(folder: Path | None) -> Predict:
+    import gru_tagger
+
+    return gru_tagger.load(folder).predict
+
+
+def saved_model(version: Path) -> Predict:
+    """The export as a server runs it: no XLA, a few texts a request."""
+    import tensorflow as tf
+    import tensorflow_text  # noqa: F401  (registers its ops)
+
+    loaded = tf.saved_model.load(str(version))
+
+    def predict(texts: Sequence[str]) -> list[list[Entity]]:
+        results = []
+        for first in range(0, len(texts), REQUEST_TEXTS):
+            request = tf.constant(texts[first : first + REQUEST_TEXTS])
+            reply = loaded.signatures["serving_default"](text=request)
+            columns = [reply[name].numpy().tolist() for name in Entity._fields]
+            for count, *row in zip(reply["count"].numpy(), *columns, strict=True):
+                cells = list(zip(*row, strict=True))[:count]
+                results.append([Entity(a, b, c.decode(), d.decode(), e) for a, b, c, d, e in cells])
+        return results
+
+    return predict
+
+
+def spacy_ner(name: str | Path, sample: Sequence[str] = ()) -> Predict:
+    """Only the NER component, at the batch size that is fastest on the sample."""
+    import spacy
+
+    unneeded = ["tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
+    # The released pipelines' NER has its own encoder; one trained here listens to tok2vec.
+    nlp = spacy.load(name, exclude=unneeded + ["tok2vec"] * isinstance(name, str))
+
+    def predict(words_a_batch: int, texts: Sequence[str]) -> list[list[Entity]]:
+        size = max(1, 6 * words_a_batch * len(texts) // max(sum(map(len, texts)), 1))
+        documents = nlp.pipe(texts, batch_size=size) if len(texts) > 1 else map(nlp, texts)
+        return [
+            [Entity(e.start_char, e.end_char, e.label_, e.text) for e in d.ents] for d in documents
+        ]
+
+    return _fastest([partial(predict, words) for words in (1000, 4000, 16000)], sample)
+
+
+def bert(sample: Sequence[str] = ()) -> Predict:
+    """Sentences sorted by length into small batches, in the faster of two number formats."""
+    import torch
+
+    from gru_tagger.training.teacher import Teacher
+
+    torch.set_num_threads(1)
+
+    def predict(teacher: Any, texts: Sequence[str]) -> list[list[Entity]]:
+        return [list(document.entities) for document in teacher.label(texts)]
+
+    choices = [None] if not sample else [True, False]
+    return _fastest([partial(predict, Teacher(BERT, choice)) for choice in choices], sample)
+
+
+def _fastest(candidates: Sequence[Predict], sample: Sequence[str]) -> Predict:
+    def seconds(predict: Predict) -> float:
+        predict(sample)
+        started = time.perf_counter()
+        predict(sample)
+        return time.perf_counter() - started
+
+    return min(candidates, key=seconds) if sample else candidates[0]
