@@ -1,23 +1,26 @@
 """The SavedModel for TF Serving: raw text in, entities out."""
 
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
-from gru_tagger.errors import InputError
 from gru_tagger.tagger.pipeline import Pipeline
+from gru_tagger.tagger.versions import SAVED_MODEL_FILE, add_version
 from gru_tagger.text.tokenizer import code_points, tokenize
 
-MAX_TEXT_BYTES = 8 * 2**20
+# A batch waits for its longest text, and every row is padded to that text's number of entities.
+MAX_TEXT_BYTES = 2 * 2**20
 _WARM_UP_TEXT = "Ada Lovelace of the Royal Society wrote to Charles Babbage in London. "
 
 
 def export_saved_model(pipeline: Pipeline, folder: Path) -> Path:
-    """Writes the next version under a name that servers ignore, then renames it."""
-    if (folder / "saved_model.pb").exists():
-        raise InputError(f"{folder}: is itself a SavedModel; give the folder above it")
+    """Writes the next version in `folder`, and returns its path."""
+    return add_version(folder, SAVED_MODEL_FILE, partial(_write, pipeline))
+
+
+def _write(pipeline: Pipeline, folder: Path) -> None:
     module = tf.Module()
     # The variables alone: the Keras model would bring its optimizer's state along.
     module.weights = [w.value for w in pipeline.network.weights if w.name != "spellings"]
@@ -28,13 +31,8 @@ def export_saved_model(pipeline: Pipeline, folder: Path) -> Path:
         autograph=False,
     )
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".export-", dir=folder) as workspace:
-        draft = Path(workspace, "draft")
-        tf.saved_model.save(module, str(draft), {"serving_default": module.serve}, options)
-        _write_warm_up(draft / "assets.extra" / "tf_serving_warmup_requests")
-        versions = [int(path.name) for path in folder.iterdir() if path.name.isdecimal()]
-        return draft.rename(folder / str(max(versions, default=0) + 1))
+    tf.saved_model.save(module, str(folder), {"serving_default": module.serve}, options)
+    _write_warm_up(folder / "assets.extra" / "tf_serving_warmup_requests")
 
 
 def _serve(pipeline: Pipeline, texts: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -73,7 +71,8 @@ def _utf16(strings: tf.Tensor) -> tf.Tensor:
 def _write_warm_up(path: Path) -> None:
     path.parent.mkdir()
     with tf.io.TFRecordWriter(str(path)) as writer:
-        for texts in ([_WARM_UP_TEXT], [_WARM_UP_TEXT * 20] * 32):
+        # One text a request: a batch above the server's max_batch_size would fail the load.
+        for texts in ([_WARM_UP_TEXT], [_WARM_UP_TEXT * 600]):
             log = prediction_log_pb2.PredictionLog()
             request = log.predict_log.request
             request.model_spec.signature_name = "serving_default"
