@@ -1,5 +1,7 @@
 """`gru-tagger export`: write a model for a server or a device."""
 
+from pathlib import Path
+
 import click
 
 from gru_tagger.cli.startup import load_tagger
@@ -7,8 +9,29 @@ from gru_tagger.terminal import printable
 
 
 @click.command("export")
-@click.option("--out", metavar="DIR", required=True, help="Each export is the next version in it.")
+@click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Each export is the next version in it.",
+)
 @click.option("--model", metavar="DIR", help="A model folder.  [default: the bundled English one]")
-def command(out: str, model: str | None) -> None:
-    """Write a model for TF Serving, and print its folder."""
-    click.echo(printable(str(load_tagger(model).export(out))))
+@click.option(
+    "--format",
+    "export_format",
+    type=click.Choice(["savedmodel", "tflite"], case_sensitive=False),
+    default="savedmodel",
+    show_default=True,
+    help="For TF Serving, or for a device.",
+)
+def command(out: Path, model: str | None, export_format: str) -> None:
+    """Write a model for TF Serving or TFLite, and print its folder."""
+    tagger = load_tagger(model)
+    if export_format == "tflite":
+        from gru_tagger.tagger.tflite import export_tflite
+
+        version = export_tflite(tagger.pipeline, out)
+    else:
+        version = tagger.export(out)
+    click.echo(printable(str(version)))
