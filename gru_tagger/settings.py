@@ -26,7 +26,7 @@ class Settings:
     layers: int = 2
     width: int = 128
     memory: bool = True
-    dropout: float = 0.3
+    dropout: float = 0.35
     cell: str = "gru"
     bidirectional: bool = True
     reset_after: bool = True

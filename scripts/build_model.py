@@ -31,6 +31,7 @@ from gru_tagger.vectors import Vectors, read_vectors
 from synthetic_text import tables, with_headline
 
 TEACHER = "dslim/bert-base-NER"
+ARTICLES = 18_700
 LEAD_WORDS = 120  # the openings of many articles name more things than a few whole ones
 VECTOR_ROWS = 200_000  # with the network, just under 40 MB
 TABLES = 2500
@@ -62,8 +63,8 @@ def main() -> None:
         ]
 
     news, wikipedia = texts("wikinews") + texts("onestop_news"), texts("wikipedia")
-    prose = labelled(news + [lead(text) for text in wikipedia], work / "prose.jsonl")
-    prose = [*mended(prose[: len(news)]), *map(with_sound_title, mended(prose[len(news) :]))]
+    taught = labelled(news + [lead(text) for text in wikipedia[:ARTICLES]], work / "prose.jsonl")
+    prose = [*mended(taught[: len(news)]), *map(with_sound_title, mended(taught[len(news) :]))]
     held_out = prose[::100]
     prose = [document for index, document in enumerate(prose) if index % 100]
     model_labelled = [with_headline(d, random) if random.random() < 0.25 else d for d in prose]
@@ -81,7 +82,7 @@ def main() -> None:
         model_labelled=model_labelled,
         epochs=arguments.epochs,
         learning_rate=4e-3,
-        variation=Variation(recased=0.2, swapped=0.08, unseen=0.03),
+        variation=Variation(recased=0.2, swapped=0.08, forgotten=0.4, unseen=0.03),
     )
     tagger = train(
         Corpus(tuple(gold)), Corpus(tuple(dev)), recipe, work / "state.npz", [ShowProgress()], print

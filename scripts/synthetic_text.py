@@ -134,7 +134,8 @@ def with_headline(document: Document, random: Random) -> Document:
     if not whole:
         return document
     match, found = random.choice(whole)
-    style = random.choice([str.upper, str.upper, str.title, str])
+    styles: list[Callable[[str], str]] = [str.upper, str.upper, str.title, str]
+    style = random.choice(styles)
     pieces, position = [], match.start()
     for entity in [*found, None]:
         between = text[position : entity.start if entity else match.end()]

@@ -80,7 +80,7 @@ def build_network(
     settings: Settings, scorer: TagScorer, learned: WordTable, vectors: WordTable | None
 ) -> TaggerNetwork:
     """Embeddings, recurrent layers with document memory after the first, and a dense tagger."""
-    shapes: dict[str, list[int | None]] = {"spelling": [None, SPELLING_BYTES]}
+    shapes: dict[str, list[Any]] = {"spelling": [None, SPELLING_BYTES]}
     shapes |= {name: [None] for name in WORD_INPUTS} | {name: [None, None] for name in GRID_INPUTS}
     inputs = {name: keras.Input(shape, dtype="int32", name=name) for name, shape in shapes.items()}
 

@@ -4,8 +4,9 @@ Rows end wherever the stream happens to be, so there is no padding, XLA compiles
 network learns to cope with any cut that tagging makes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -38,9 +39,9 @@ class Variation:
     joined: float = 0.3  # lone sentences shown with their neighbours, as one document
     run_on: float = 0.3  # passages whose line breaks between sentences become spaces
     wrapped: float = 0.05  # passages with line breaks anywhere
-    recased: float = 0.04  # passages in lower or upper case
-    swapped: float = 0.15  # names replaced, throughout a passage, by another of their label
-    forgotten: float = 0.3  # words that lose their learned vector; rare words do more often
+    recased: float = 0.02  # passages in lower or upper case
+    swapped: float = 0.2  # names replaced, throughout a passage, by another of their label
+    forgotten: float = 0.7  # words that lose their learned vector; rare words do more often
     unseen: float = 0.05  # words that lose their frozen vector too
 
 
@@ -83,44 +84,50 @@ class Batches:
         self._passes = -(-_MIN_BLOCKS * batch_tokens // tokens)
         self.batches_per_epoch = -(-self._passes * tokens // batch_tokens)
 
-        sample = self._stream(np.random.default_rng(0)).word
+        self._stream_of = lru_cache(maxsize=1)(self._stream)
+        sample = self._stream_of(0).word
         starts = range(0, len(sample), self._block_tokens)
         most = max(len(np.unique(sample[s : s + self._block_tokens])) for s in starts)
         self._block_words = min(self._block_tokens, most + 32)
 
-    def dataset(self, first_epoch: int = 0) -> tf.data.Dataset:
+    def dataset(self) -> tf.data.Dataset:
         """Each iteration over it is the next epoch."""
-        epochs = count(first_epoch)
-        return self._dataset_of(lambda: self.epoch(next(epochs)), self.batches_per_epoch)
+        numbers = count()
+        next_epoch = tf.data.Dataset.range(1).map(
+            lambda _: tf.numpy_function(lambda: next(numbers), [], tf.int64)
+        )
+        return self._dataset_of(next_epoch)
 
-    def endless(self, first_epoch: int) -> tf.data.Dataset:
-        """All epochs from one on, so that the order does not depend on how Keras iterates."""
+    def epochs(self, first: int, stop: int) -> tf.data.Dataset:
+        """Several epochs as one dataset, so that their order does not depend on Keras."""
+        return self._dataset_of(tf.data.Dataset.range(first, stop))
 
-        def blocks() -> Iterator[Block]:
-            for number in count(first_epoch):
-                yield from self.epoch(number)
+    def _dataset_of(self, epochs: tf.data.Dataset) -> tf.data.Dataset:
+        # Not `from_generator`: it has malloc hand memory back eagerly from then on, and the
+        # page faults cost a third of the training time.
+        example = self.block(0, 0)
+        shapes = [array.shape for array in tf.nest.flatten(example)]
 
-        return self._dataset_of(blocks, tf.data.INFINITE_CARDINALITY)
+        def flat_block(epoch: int, index: int) -> list[np.ndarray]:
+            return tf.nest.flatten(self.block(int(epoch), int(index)))
 
-    def _dataset_of(self, blocks: Callable[[], Iterator[Block]], batches: int) -> tf.data.Dataset:
-        example = next(self.epoch(0))
-        signature = tf.nest.map_structure(lambda x: tf.TensorSpec(x.shape, tf.int32), example)
-        dataset = tf.data.Dataset.from_generator(blocks, output_signature=signature)
-        dataset = dataset.batch(self._blocks_per_batch, drop_remainder=True)
-        return dataset.apply(tf.data.experimental.assert_cardinality(batches)).prefetch(2)
+        def fetch(epoch: tf.Tensor, index: tf.Tensor) -> Block:
+            arrays = tf.numpy_function(flat_block, [epoch, index], [tf.int32] * len(shapes))
+            return tf.nest.pack_sequence_as(example, list(map(tf.ensure_shape, arrays, shapes)))
 
-    def epoch(self, number: int) -> Iterator[Block]:
-        random = np.random.default_rng([self._seed, number])
-        stream = self._stream(random)
-        blocks = self.batches_per_epoch * self._blocks_per_batch
+        indices = tf.data.Dataset.range(self.batches_per_epoch * self._blocks_per_batch)
+        blocks = epochs.flat_map(lambda epoch: indices.map(lambda index: (epoch, index))).map(fetch)
+        length = tf.data.experimental.assert_cardinality(len(epochs) * self.batches_per_epoch)
+        return blocks.batch(self._blocks_per_batch, drop_remainder=True).apply(length).prefetch(2)
+
+    def block(self, epoch: int, index: int) -> Block:
+        """The network's inputs and targets, without the axis of blocks."""
+        stream = self._stream_of(epoch)
         # The last block is filled from the start of the stream.
-        places = np.arange(blocks * self._block_tokens) % len(stream.word)
-        for block in places.reshape(blocks, -1):
-            yield self._block(stream.word[block], stream.tag[block], stream.passage[block], random)
+        places = (index * self._block_tokens + np.arange(self._block_tokens)) % len(stream.word)
+        words, tag, passage = stream.word[places], stream.tag[places], stream.passage[places]
+        random = np.random.default_rng([self._seed, epoch, index + 1])
 
-    def _block(
-        self, words: np.ndarray, tag: np.ndarray, passage: np.ndarray, random: np.random.Generator
-    ) -> Block:
         distinct, first_seen = np.unique(words, return_index=True)
         size = len(words)
         if len(distinct) > self._block_words:  # rare: the block ends early, in padding
@@ -162,7 +169,8 @@ class Batches:
         part = (tag - 1) // self._labels
         return (part == lattice.INSIDE) | (part == lattice.END)
 
-    def _stream(self, random: np.random.Generator) -> _Stream:
+    def _stream(self, epoch: int) -> _Stream:
+        random = np.random.default_rng([self._seed, epoch])
         examples, variation = self.examples, self._variation
         passes = [self._shuffled_passages(random) for _ in range(self._passes)]
         token, opens = (np.concatenate(arrays) for arrays in zip(*passes, strict=True))

@@ -46,7 +46,7 @@ class Predictor:
         with ThreadPoolExecutor(workers) as pool:
             pending: deque[Future[Results]] = deque()
             for chunk in chain(head, chunks):
-                pending.append(pool.submit(self._tag, self._traced(), chunk))
+                pending.append(pool.submit(self._tag, self._general, chunk))
                 if len(pending) > workers:
                     yield from pending.popleft().result()
             while pending:
@@ -54,15 +54,12 @@ class Predictor:
 
     def _tag_only_chunk(self, texts: list[str]) -> Results:
         if sum(map(len, texts)) > _SHORT_CHARACTERS:
-            return self._tag(self._traced(), texts)
+            return self._tag(self._general, texts)
         is_short = len(texts) == 1 and 0 < len(token_offsets(texts[0])) <= SHORT_SIZES[-1]
         self._small_calls += 1
         if self._small_calls <= _EAGER_CALLS and not self._general.experimental_get_tracing_count():
             return self._tag(self._run, texts)
-        return self._tag(self._compiled_short() if is_short else self._traced(), texts)
-
-    def _traced(self) -> tf.types.experimental.GenericFunction:
-        return self._general
+        return self._tag(self._compiled_short() if is_short else self._general, texts)
 
     def _compiled_short(self) -> tf.types.experimental.GenericFunction:
         """Prepares every path at once, so that no later call stalls."""

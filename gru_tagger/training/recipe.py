@@ -99,7 +99,7 @@ def train(
         checkpoint = Checkpoint(tagger.model, checkpoint_path, fingerprint)
     checkpoint.restore()
     tagger.model.fit(
-        batches.endless(checkpoint.epochs_done),
+        batches.epochs(checkpoint.epochs_done, epochs + 1),  # never empty, even if all are done
         steps_per_epoch=batches.batches_per_epoch,
         initial_epoch=checkpoint.epochs_done,
         epochs=epochs,

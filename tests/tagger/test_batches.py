@@ -32,7 +32,7 @@ def test_no_variation_or_cut_leaves_an_illegal_target(small_tagger, harbour):
     corpus = [*harbour, Document(long_text, tuple(names))]
     batches = Batches(small_tagger.pipeline, corpus, Variation(*[0.5] * 8), seed=0)
     losses = small_tagger.model.predict(batches.dataset(), verbose=0)
-    targets = np.stack([targets for _, targets in batches.epoch(0)])
+    targets = np.stack([batches.block(0, index)[1] for index in range(batches.batches_per_epoch)])
     assert (targets == UNKNOWN_TAG).any()
     assert np.isfinite(SequenceLoss()(targets, losses))
 
