@@ -1,7 +1,6 @@
 """A scikit-learn estimator over lists of token lists."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -132,11 +131,11 @@ class TaggerEstimator(BaseEstimator):
         # A search's grid may hold NumPy numbers, which a saved model's JSON cannot.
         given = {k: v.item() if hasattr(v, "item") else v for k, v in self.get_params().items()}
         epochs, rate, seed = given["epochs"], given["learning_rate"], given["random_state"]
-        if epochs is not None and not (isinstance(epochs, Integral) and int(epochs) > 0):
+        if epochs is not None and not (isinstance(epochs, int) and epochs > 0):
             raise InputError(f"epochs must be a whole number from 1, not {epochs!r}")
-        if rate is not None and not (isinstance(rate, Real) and 0 < float(rate) <= 1):
+        if rate is not None and not (isinstance(rate, int | float) and 0 < rate <= 1):
             raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}")
-        if not (isinstance(seed, Integral) and 0 <= int(seed) < 2**31):
+        if not (isinstance(seed, int) and 0 <= seed < 2**31):
             raise InputError(f"random_state must be a whole number from 0, not {seed!r}")
         settings = {name: given[name] for name in _SETTINGS if given[name] is not None}
         fresh = self.init == "none" or (self.init is None and bool(settings or self.vectors))
@@ -146,7 +145,7 @@ class TaggerEstimator(BaseEstimator):
             settings=settings,
             epochs=epochs,
             learning_rate=rate,
-            seed=int(seed),
+            seed=seed,
         )
 
     def _spell(self, spans: list[TokenSpan], length: int) -> list[str]:
