@@ -15,6 +15,7 @@ _JOINER = "[\u00ad\u200c\u200d]"  # soft hyphen, zero-width non-joiner and joine
 _MODIFIER = "[\\p{M}\U0001f3fb-\U0001f3ff]"  # combining marks and skin tones
 
 GAP_PATTERN = f"[{_BLANK}]*"  # what lies between tokens
+LINE_BREAK_PATTERN = "[\n\r\v\f\x85\u2028\u2029]"
 TOKEN_PATTERN = "|".join(
     [
         r"https?://[!#-;=?-~]*[0-9A-Za-z/]",

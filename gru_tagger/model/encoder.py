@@ -148,7 +148,8 @@ class RecurrentEncoder(keras.layers.Layer):
         else:
             # Only a change of segment resets: a row's first step takes the initial state.
             edge = 1 - tf.cast(continues(tf.zeros_like(segments), reverse), inputs.dtype)
-            keeps = (tf.cast(continues(segments, reverse), inputs.dtype) + edge)[..., None]
+            # Not `[..., None]`, for which TFLite has no built-in op at this shape.
+            keeps = tf.expand_dims(tf.cast(continues(segments, reverse), inputs.dtype) + edge, -1)
 
         plain = mask is None and given_state is None and not self.learned_initial_state
         if training and self.own_gradient and self._is_default_cell and plain:

@@ -1,15 +1,12 @@
 """The TFLite export: a passage's tokens in, entities out, and the data to make those tokens."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 from tensorflow.lite.tools import flatbuffer_utils
-from tensorflow.python.framework import op_callbacks
 
 from gru_tagger import tokens, words
 from gru_tagger.model.scan import without_tensor_lists
@@ -44,20 +41,12 @@ def _config(pipeline: Pipeline) -> dict[str, Any]:
         "edge_bytes": words.EDGE_BYTES,
         "spelling_bytes": words.SPELLING_BYTES,
         "stride": windows.STRIDE,
-        "reach": windows._REACH,
+        "reach": windows.REACH,
         "overlap": windows.OVERLAP,
         "windows_per_passage": windows.WINDOWS_PER_PASSAGE,
         "sentence_break": windows.SENTENCE_BREAK,
-        "line_break_pattern": "[\n\r\v\f\x85\u2028\u2029]",
-        "break_patterns": {
-            "capital": r"\p{Lu}.*",
-            "stop": "[.?!।؟]",
-            "title": r"\p{Lu}\pL{0,3}",
-            "continuation": r"[\p{Ll}\pN].*",
-            "wide_stop": "[。？！]",
-            "unfinished": r"\pL.*|[-,&]",
-            "pause": "[,;:，；、]",
-        },
+        "line_break_pattern": tokens.LINE_BREAK_PATTERN,
+        "break_patterns": windows.BREAK_PATTERNS,
     }
 
 
@@ -69,7 +58,7 @@ def _convert(pipeline: Pipeline) -> bytes:
     shapes["windows"] = [None, 4]
     specs = {name: tf.TensorSpec(shape, tf.int32, name) for name, shape in shapes.items()}
     tag = tf.function(lambda **inputs: _tag_passage(pipeline, inputs), autograph=False)
-    with without_tensor_lists(), _new_axes_as_expand_dims():
+    with without_tensor_lists():
         function = tag.get_concrete_function(**specs)
     module = tf.Module()
     module.weights = function.variables
@@ -107,21 +96,3 @@ def _tag_passage(pipeline: Pipeline, inputs: Features) -> Features:
     last = first + spans.last - spans.first
     columns = {"first": first, "last": last, "label": spans.label, "score": score}
     return {name: tf.gather(values, tf.where(owned)[:, 0]) for name, values in columns.items()}
-
-
-@contextmanager
-def _new_axes_as_expand_dims() -> Iterator[None]:
-    """The converter has no built-in op for `x[..., None]` where two sizes of `x` vary."""
-
-    def replace(kind: str, inputs: tuple, attributes: tuple, outputs: tuple, **_: Any) -> Any:
-        if kind != "StridedSlice" or tf.executing_eagerly():
-            return None
-        masks = [outputs[0].op.get_attr(f"{name}_mask") for name in ("ellipsis", "new_axis")]
-        only_adds_last_axis = masks == [0b01, 0b10] and inputs[1].shape == [2]
-        return [tf.expand_dims(inputs[0], -1)] if only_adds_last_axis else None
-
-    op_callbacks.add_op_callback(replace)
-    try:
-        yield
-    finally:
-        op_callbacks.remove_op_callback(replace)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tensorflow as tf
 import tensorflow_text
 
-from gru_tagger.tokens import GAP_PATTERN, TOKEN_PATTERN
+from gru_tagger.tokens import GAP_PATTERN, LINE_BREAK_PATTERN, TOKEN_PATTERN
 
 
 class Tokens(NamedTuple):
@@ -35,7 +35,7 @@ class Tokens(NamedTuple):
 
     def starts_line(self) -> tf.Tensor:
         """For each distinct piece, whether its gap holds a line break."""
-        return tf.strings.regex_full_match(self.pieces, "(?s).*[\n\r\v\f\x85\u2028\u2029].*")
+        return tf.strings.regex_full_match(self.pieces, f"(?s).*{LINE_BREAK_PATTERN}.*")
 
 
 def code_points(strings: tf.Tensor) -> tf.Tensor:

@@ -14,10 +14,19 @@ STRIDE = 64  # there is one cut in each stretch of this many tokens
 OVERLAP = 10  # tokens shared with the neighbour, on each side of a cut inside a sentence
 WINDOWS_PER_PASSAGE = 16  # the reach of document memory
 UNCUT_TOKENS = STRIDE * 3 // 2 - 1  # a document up to this long is one window
-_REACH = (STRIDE - OVERLAP) // 2 - 1  # keeps cuts further apart than the overlap
+REACH = (STRIDE - OVERLAP) // 2 - 1  # keeps cuts further apart than the overlap
 _MAX_ROWS = 64
 
 SENTENCE_BREAK = 3  # of `break_strengths`: from here up, no entity is expected to cross
+BREAK_PATTERNS = {
+    "capital": r"\p{Lu}.*",
+    "stop": "[.?!।؟]",
+    "title": r"\p{Lu}\pL{0,3}",
+    "continuation": r"[\p{Ll}\pN].*",
+    "wide_stop": "[。？！]",
+    "unfinished": r"\pL.*|[-,&]",
+    "pause": "[,;:，；、]",
+}
 
 
 class Windows(NamedTuple):
@@ -33,17 +42,18 @@ class Windows(NamedTuple):
 def break_strengths(tokens: Tokens) -> tf.Tensor:
     """How safe it is to cut before each token, from 0 (between two words) to 4."""
 
-    def matches(pattern: str, back: int = 0) -> tf.Tensor:
+    def matches(name: str, back: int = 0) -> tf.Tensor:
+        pattern = BREAK_PATTERNS[name]
         by_token = tf.gather(tf.strings.regex_full_match(tokens.words, pattern), tokens.piece)
         return tf.roll(by_token, back, axis=0)
 
     new_line = tf.gather(tokens.starts_line(), tokens.piece)
     spaced = tf.gather(tf.not_equal(tokens.pieces, tokens.words), tokens.piece)
-    capital = matches(r"\p{Lu}.*")
-    after_stop = matches("[.?!।؟]", 1) & ~matches(r"\p{Lu}\pL{0,3}", 2)  # but not "St." or "Prof."
-    sentence = (after_stop & spaced & ~matches(r"[\p{Ll}\pN].*")) | matches("[。？！]", 1)
-    after_word = matches(r"\pL.*|[-,&]", 1)  # a line that ends so may be wrapped inside a name
-    pause = matches("[,;:，；、]", 1) | new_line
+    capital = matches("capital")
+    after_stop = matches("stop", 1) & ~matches("title", 2)  # but not "St." or "Prof."
+    sentence = (after_stop & spaced & ~matches("continuation")) | matches("wide_stop", 1)
+    after_word = matches("unfinished", 1)  # a line that ends so may be wrapped inside a name
+    pause = matches("pause", 1) | new_line
     plain = ~capital & ~tf.roll(capital, 1, axis=0)
     weak = tf.where(pause, 2, tf.cast(plain, tf.int32))
     return tf.where(sentence, 4, tf.where(new_line & ~after_word, SENTENCE_BREAK, weak))
@@ -57,12 +67,12 @@ def cut_windows(tokens: Tokens) -> Windows:
     origin = tf.gather(tokens.first_token, document)
 
     strengths = break_strengths(tokens)
-    shifts = tf.range(-_REACH, _REACH + 1)
+    shifts = tf.range(-REACH, REACH + 1)
     places = tf.clip_by_value(
         (origin + index * STRIDE)[:, None] + shifts, 0, tf.size(strengths) - 1
     )
     merits = tf.gather(strengths, places) * STRIDE - tf.abs(shifts)
-    best = origin + index * STRIDE + tf.argmax(merits, axis=1, output_type=tf.int32) - _REACH
+    best = origin + index * STRIDE + tf.argmax(merits, axis=1, output_type=tf.int32) - REACH
     cut = tf.where(index > 0, best, origin)
     overlap = tf.where((index > 0) & (tf.gather(strengths, cut) < SENTENCE_BREAK), OVERLAP, 0)
 
