@@ -33,7 +33,7 @@ from synthetic_text import tables, with_headline
 TEACHER = "dslim/bert-base-NER"
 ARTICLES = 18_700
 LEAD_WORDS = 120  # the openings of many articles name more things than a few whole ones
-VECTOR_ROWS = 200_000  # with the network, just under 40 MB
+VECTOR_ROWS = 210_000  # with the network, just under 40 MB
 TABLES = 2500
 WNUT_LABELS = {
     "person": "PER",
@@ -129,7 +129,7 @@ def with_misc(source: Path, path: Path) -> Iterator[Document]:
 
 
 def mended(documents: Sequence[Document]) -> Iterator[Document]:
-    """Mends two habits of the teacher: "Acme Inc" without its stop, and Oslo-based as MISC."""
+    """Mends the teacher's habits: "Inc" without its stop, Oslo-based as MISC, names cut at "-"."""
     labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for document in documents:
         for entity in document.entities:
@@ -146,7 +146,14 @@ def mended(documents: Sequence[Document]) -> Iterator[Document]:
         return entity
 
     for document in documents:
-        yield replace(document, entities=tuple(mend(e, document.text) for e in document.entities))
+        text, entities = document.text, list[Entity]()
+        for entity in document.entities:
+            last = entities[-1] if entities else entity
+            if last.label == entity.label != "MISC" and text[last.end : entity.start] == "-":
+                start = entities.pop().start
+                entity = Entity(start, entity.end, entity.label, text[start : entity.end])
+            entities.append(entity)
+        yield replace(document, entities=tuple(mend(entity, text) for entity in entities))
 
 
 def with_sound_title(article: Document) -> Document:

@@ -52,6 +52,9 @@ class DeviceTagger:
     ) -> Iterator[tuple[int, int, int, float]]:
         """Runs the model once a passage: the windows that share document memory."""
         windows = self.cut_windows(words, gaps, new_line)
+        respelled = self.config["after_a_gap"]
+        rows = zip(words, gaps, new_line, strict=True)
+        words = [respelled.get(word, word) if gap or new else word for word, gap, new in rows]
         size = self.config["windows_per_passage"]
         for index in range(0, len(windows), size):
             passage = windows[index : index + size]

@@ -39,6 +39,7 @@ class Variation:
     joined: float = 0.3  # lone sentences shown with their neighbours, as one document
     run_on: float = 0.3  # passages whose line breaks between sentences become spaces
     wrapped: float = 0.05  # passages with line breaks anywhere
+    hyphened: float = 0.15  # passages with hyphens for dashes, as some corpora space every hyphen
     recased: float = 0.02  # passages in lower or upper case
     swapped: float = 0.2  # names replaced, throughout a passage, by another of their label
     forgotten: float = 0.7  # words that lose their learned vector; rare words do more often
@@ -182,15 +183,18 @@ class Batches:
         line = examples.starts_line[token]
         after_stop = np.roll(np.isin(examples.words, [b".", b"?", b"!", b'"'])[examples.word], 1)
         line &= ~(passages_chosen(variation.run_on) & after_stop[token])
-        line |= passages_chosen(variation.wrapped) & (random.random(len(line)) < 0.08)
         line |= opens
         case = passages_chosen(variation.recased) * (1 + passages_chosen(0.4))
 
-        place, token = self._swap_names(token, passage, random)
-        word = case[place] * len(examples.words) + examples.word[token]
-        return _Stream(
-            2 * word + (line[place] & _changes(place)), examples.tag[token], passage[place]
-        )
+        hyphened, wrapped = passages_chosen(variation.hyphened), passages_chosen(variation.wrapped)
+
+        place, token, tag = self._swap_names(token, passage, random)
+        word = examples.word[token]
+        word[hyphened[place] & (word == 1)] = 0
+        word += case[place] * len(examples.words)
+        line = line[place] & _changes(place)
+        line |= wrapped[place] & (random.random(len(place)) < 0.08)
+        return _Stream(2 * word + line, tag, passage[place])
 
     def _shuffled_passages(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Every token's index once, and whether it opens a passage."""
@@ -219,8 +223,8 @@ class Batches:
 
     def _swap_names(
         self, token: np.ndarray, passage: np.ndarray, random: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The stream with some entities replaced: each token's old place, and its new index."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The stream with some entities replaced: each token's old place, new index and tag."""
         tag = self.examples.tag[token]
         starts = np.flatnonzero(~self._continues_entity(tag))  # of entities and of O tokens
         lengths = np.diff(starts, append=len(tag))
@@ -238,7 +242,17 @@ class Batches:
         swapped = (random.random(len(leader)) < self._variation.swapped)[mention]
         source = np.arange(len(starts))
         source[entities[swapped]] = entities[donor[mention[swapped]]]
-        return np.repeat(starts, lengths[source]), token[_ranges(starts[source], lengths[source])]
+        new_starts, new_lengths = starts[source], lengths[source]
+        # "Ada Byron ... Byron" keeps its pattern, from which document memory learns.
+        short = entities[
+            swapped & (lengths[entities] == 1) & (lengths[entities[leader]] > 1)[mention]
+        ]
+        new_starts[short] += new_lengths[short] - 1
+        new_lengths[short] = 1
+        places = _ranges(new_starts, new_lengths)
+        new_tag = tag[places]
+        new_tag[(np.cumsum(new_lengths) - 1)[short]] = tag[starts[short]]
+        return np.repeat(starts, new_lengths), token[places], new_tag
 
 
 def _changes(values: np.ndarray) -> np.ndarray:

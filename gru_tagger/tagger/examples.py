@@ -12,6 +12,7 @@ from gru_tagger.model import lattice
 from gru_tagger.text.features import lower_case
 from gru_tagger.text.tokenizer import Tokens, code_points, encode, tokenize
 from gru_tagger.text.windows import SENTENCE_BREAK, break_strengths
+from gru_tagger.words import DASH, HYPHEN
 
 _MIN_COUNT = 2
 _MAX_LEARNED_WORDS = 20_000
@@ -21,7 +22,7 @@ _MAX_LEARNED_WORDS = 20_000
 class Examples:
     """Arrays with an entry a token, but for `words` and `inexpressible`."""
 
-    words: np.ndarray  # the distinct words, as bytes
+    words: np.ndarray  # the distinct words, as bytes; the first two are the hyphen and the dash
     word: np.ndarray
     tag: np.ndarray
     document: np.ndarray
@@ -36,17 +37,23 @@ class Examples:
         if not len(tokens.piece):
             raise InputError("the training data holds no text")
         tag, inexpressible = _tags(documents, tokens, labels)
-        words, word_of_piece = tf.unique(tokens.words)
+        words, word_of_piece = tf.unique(tf.concat([[HYPHEN, DASH], tokens.forms()], axis=0))
         starts_line = tf.gather(tokens.starts_line(), tokens.piece).numpy()
         return cls(
             words.numpy(),
-            tf.gather(word_of_piece, tokens.piece).numpy(),
+            tf.gather(word_of_piece[2:], tokens.piece).numpy(),
             tag,
             tokens.document.numpy(),
             starts_line,
             starts_line | (break_strengths(tokens).numpy() >= SENTENCE_BREAK),
             inexpressible,
         )
+
+    def share_of(self, lower_cased_words: list[bytes]) -> float:
+        """The share of tokens that are among these words."""
+        known = set(lower_cased_words)
+        is_known = np.array([word in known for word in lower_case(self.words).numpy()])
+        return float(is_known[self.word].mean())
 
     def frequent_words(self) -> list[bytes]:
         """The lower-cased words that are seen often enough to learn a vector for."""

@@ -86,7 +86,7 @@ class Pipeline:
 
     def features(self, tokens: Tokens) -> Features:
         """The features of each distinct piece."""
-        features = self.featurizer(tokens.words)
+        features = self.featurizer(tokens.forms())
         features["shape"] += tf.cast(tokens.starts_line(), tf.int32) * LINE_START
         return features
 

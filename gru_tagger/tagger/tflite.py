@@ -38,6 +38,7 @@ def _config(pipeline: Pipeline) -> dict[str, Any]:
         "token_pattern": tokens.TOKEN_PATTERN,
         "shape_patterns": words.SHAPE_PATTERNS,
         "line_start_bit": words.LINE_START,
+        "after_a_gap": {words.HYPHEN: words.DASH},
         "edge_bytes": words.EDGE_BYTES,
         "spelling_bytes": words.SPELLING_BYTES,
         "stride": windows.STRIDE,

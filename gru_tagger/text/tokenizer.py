@@ -7,6 +7,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from gru_tagger.tokens import GAP_PATTERN, LINE_BREAK_PATTERN, TOKEN_PATTERN
+from gru_tagger.words import DASH, HYPHEN
 
 
 class Tokens(NamedTuple):
@@ -32,6 +33,11 @@ class Tokens(NamedTuple):
         first_length = measure(tf.gather(self.words, tf.gather(self.piece, first)))
         start = tf.gather(before, first + 1) - first_length - origin
         return start, tf.gather(before, last + 1) - origin
+
+    def forms(self) -> tf.Tensor:
+        """Each distinct piece's word as the network reads it."""
+        spaced_hyphen = tf.equal(self.words, HYPHEN) & tf.not_equal(self.pieces, HYPHEN)
+        return tf.where(spaced_hyphen, DASH, self.words)
 
     def starts_line(self) -> tf.Tensor:
         """For each distinct piece, whether its gap holds a line break."""

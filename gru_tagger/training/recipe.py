@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
 from gru_tagger.documents import Corpus, Document, labels_of
 from gru_tagger.evaluation import score
@@ -20,9 +21,12 @@ from gru_tagger.training.holdout import hold_out
 from gru_tagger.training.mixing import keep_labels, mix
 from gru_tagger.vectors import Vectors
 
-_MAX_EPOCHS, _MIN_EPOCHS = 30, 5
-_TOKEN_BUDGET = 10_000_000  # a large corpus gets fewer epochs
-_LEARNING_RATE = 6e-3
+# For a fresh start, and for a starting model that is at home in the text.
+_EPOCHS = (40, 20)
+_LEARNING_RATES = (6e-3, 1.5e-3)
+_FAMILIARITIES = (0.6, 0.9)  # the share of tokens that the starting model has learned
+_MIN_EPOCHS = 5
+_TOKEN_BUDGET = 9_000_000  # a large corpus gets fewer epochs
 _WEIGHT_DECAY = 0.1
 _WARM_UP_SHARE = 0.04
 
@@ -92,8 +96,11 @@ def train(
             f"such as {'; '.join(spans[:3])}."
         )
     affordable = _TOKEN_BUDGET // len(batches.examples.word)
-    epochs = recipe.epochs or max(_MIN_EPOCHS, min(_MAX_EPOCHS, affordable))
-    peak = recipe.learning_rate or _LEARNING_RATE
+    known = recipe.init.model.get_layer("learned").words if recipe.init else []
+    familiarity = batches.examples.share_of(known)
+    wanted = round(np.interp(familiarity, _FAMILIARITIES, _EPOCHS))
+    epochs = recipe.epochs or max(_MIN_EPOCHS, min(wanted, affordable))
+    peak = recipe.learning_rate or float(np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES))
     with tagger.model.distribute_strategy.scope():
         tagger.model.compile(_optimizer(peak, epochs * batches.batches_per_epoch))
         checkpoint = Checkpoint(tagger.model, checkpoint_path, fingerprint)

@@ -30,7 +30,7 @@ def test_no_variation_or_cut_leaves_an_illegal_target(small_tagger, harbour):
     long_text = "\n".join(["Port Alden Sound Quay Two"] * 900)
     names = (Entity(start, start + 25, "PORT", "") for start in range(0, len(long_text), 26))
     corpus = [*harbour, Document(long_text, tuple(names))]
-    batches = Batches(small_tagger.pipeline, corpus, Variation(*[0.5] * 8), seed=0)
+    batches = Batches(small_tagger.pipeline, corpus, Variation(*[0.5] * 9), seed=0)
     losses = small_tagger.model.predict(batches.dataset(), verbose=0)
     targets = np.stack([batches.block(0, index)[1] for index in range(batches.batches_per_epoch)])
     assert (targets == UNKNOWN_TAG).any()
