@@ -42,7 +42,9 @@ class Variation:
     hyphened: float = 0.15  # passages with hyphens for dashes, as some corpora space every hyphen
     recased: float = 0.02  # passages in lower or upper case
     swapped: float = 0.2  # names replaced, throughout a passage, by another of their label
-    forgotten: float = 0.7  # words that lose their learned vector; rare words do more often
+    # Words that lose their learned vector, as rare words do more often. By default 0.3, or 0.7
+    # where frozen vectors cover the text, since those carry over better to new names.
+    forgotten: float | None = None
     unseen: float = 0.05  # words that lose their frozen vector too
 
 
@@ -75,7 +77,11 @@ class Batches:
         }
         lower = self._features["lower"]
         counts = np.bincount(lower[examples.word], minlength=lower.max() + 1)
-        self._forgetting = variation.forgotten + (1 - variation.forgotten) / (1 + counts)
+        forgotten = variation.forgotten
+        if forgotten is None:
+            vector_rows = self._features.get("vector_row", np.zeros_like(lower))[examples.word]
+            forgotten = 0.7 if np.mean(vector_rows > 0) > 0.9 else 0.3
+        self._forgetting = forgotten + (1 - forgotten) / (1 + counts)
 
         tokens = len(examples.word)
         rows = np.clip(tokens // (_BLOCKS_PER_PASS * _STEPS) // 4 * 4, _MIN_ROWS, _MAX_ROWS)

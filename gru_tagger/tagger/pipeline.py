@@ -11,7 +11,7 @@ from gru_tagger.text.tokenizer import Tokens
 from gru_tagger.text.windows import UNCUT_TOKENS, Windows, cut_windows, pack_rows, spread
 from gru_tagger.words import LINE_START
 
-BLOCK_TOKENS = 8192  # the network sees about this many at a time, which bounds its memory
+BLOCK_TOKENS = 10_000  # the network sees about this many at a time, which bounds its memory
 SHORT_SIZES = (16, 40, UNCUT_TOKENS)  # the shapes that XLA compiles for one short text
 
 Features = dict[str, tf.Tensor]

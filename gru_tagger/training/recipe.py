@@ -102,7 +102,7 @@ def train(
     epochs = recipe.epochs or max(_MIN_EPOCHS, min(wanted, affordable))
     peak = recipe.learning_rate or float(np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES))
     with tagger.model.distribute_strategy.scope():
-        tagger.model.compile(_optimizer(peak, epochs * batches.batches_per_epoch))
+        tagger.model.compile(default_optimizer(peak, epochs * batches.batches_per_epoch))
         checkpoint = Checkpoint(tagger.model, checkpoint_path, fingerprint)
     checkpoint.restore()
     tagger.model.fit(
@@ -120,7 +120,7 @@ def train(
     return tagger
 
 
-def _optimizer(peak: float, steps: int) -> keras.optimizers.Optimizer:
+def default_optimizer(peak: float, steps: int) -> keras.optimizers.Optimizer:
     """Muon for the matrices and AdamW for the tables, on a warm-up and a cosine."""
     warm_up = math.ceil(_WARM_UP_SHARE * steps)
     return keras.optimizers.Muon(

@@ -17,7 +17,7 @@ from gru_tagger.evaluation import score
 from gru_tagger.schemes import tags_to_spans
 from gru_tagger.tagger.streaming import StreamingTagger, split_tokens
 from gru_tagger.tokens import token_offsets
-from gru_tagger.training.recipe import _optimizer
+from gru_tagger.training.recipe import default_optimizer
 
 # Without document memory, which a forward network cannot have.
 _SHAPE: dict[str, Any] = {"units": 112, "layers": 2, "width": 128, "dropout": 0.3, "memory": False}
@@ -56,7 +56,7 @@ class Trials:
         model = self.tagger.model
         if arm.learning_rate is not None:
             steps = arm.epochs * len(self.tagger.dataset(train))
-            model.compile(_optimizer(arm.learning_rate, steps))
+            model.compile(default_optimizer(arm.learning_rate, steps))
         model.optimizer.build(model.trainable_variables)
         self._fresh_optimizer = [variable.numpy() for variable in model.optimizer.variables]
 
