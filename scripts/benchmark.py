@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from benchmarks import commands, matrices, plot, scoring, throughput, training
+from benchmarks import commands, matrices, plot, scaling, scoring, throughput, training
 from gru_tagger.folder import bundled_folder
 
 
@@ -45,6 +45,7 @@ def parts(data: Path, model: Path | None, work: Path) -> dict[str, Callable[[], 
         "large-file": partial(commands.large_file, texts, model, work),
         "training": partial(training.measure, conll, work),
         "matrices": partial(apart, partial(matrices.measure, model, conll), 1),
+        "scaling": partial(apart, partial(scaling.measure, model), 1),
         "scoring": partial(scoring.measure, conll / "train.txt"),
         "tflite": partial(apart, partial(_extra, "tflite", folder, conll / "test.txt"), 1),
         "spark": partial(apart, partial(_extra, "spark", folder, conll / "train.txt"), 2),

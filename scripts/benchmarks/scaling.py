@@ -1,0 +1,45 @@
+"""Whether time and memory keep in step with the work, in CPU time."""
+
+import resource
+import time
+from pathlib import Path
+from random import Random
+from string import ascii_letters
+from typing import Any
+
+from benchmarks import systems
+
+_CALLS = 100_000
+
+
+def measure(model: Path | None, _barrier: Any) -> dict[str, float]:
+    """Many calls with words and lengths never seen before, then ever larger inputs."""
+    predict, random = systems.tagger(model), Random(0)
+
+    def text(words: int) -> str:
+        return " ".join(
+            "".join(random.choices(ascii_letters, k=random.randint(1, 9))) for _ in range(words)
+        )
+
+    def seconds(texts: list[str]) -> float:
+        started = time.process_time()
+        predict(texts)
+        return time.process_time() - started
+
+    def peak_mb() -> float:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+    figures, waits = {}, []
+    for call in range(1, _CALLS + 1):
+        waits.append(seconds([text(random.randint(1, 400 if call % 100 == 0 else 20))]))
+        if call in (_CALLS // 10, _CALLS // 2, _CALLS):
+            figures[f"MB after {call} calls"] = peak_mb()
+    figures["longest wait after 4 calls, ms"] = 1000 * max(waits[4:])
+
+    short = [text(15) for _ in range(5000)]
+    figures["seconds, 5,000 lines"] = seconds(short)
+    figures["seconds, the same and a 5 MB token"] = seconds([*short, "x" * 5_000_000])
+    for words in (100_000, 1_000_000):
+        figures[f"seconds, one text of {words} words"] = seconds([text(words)])
+        figures[f"MB, one text of {words} words"] = peak_mb()
+    return figures

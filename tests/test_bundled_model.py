@@ -1,0 +1,77 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from shutil import copytree, ignore_patterns
+
+import pytest
+from click.testing import CliRunner
+
+import gru_tagger
+from gru_tagger.cli import main
+from gru_tagger.evaluation import score
+from gru_tagger.folder import bundled_folder
+
+ROOT = Path(__file__).parent.parent
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def english():
+    return gru_tagger.load()
+
+
+def readme_commands(name):
+    lines = re.findall(rf"gru-tagger ({name} .*)", README.replace("\\\n", ""))
+    return [shlex.split(line) for line in lines]
+
+
+def test_it_is_under_40_mb():
+    assert sum(path.stat().st_size for path in bundled_folder().iterdir()) < 40_000_000
+
+
+def test_the_readme_shows_its_real_output():
+    result = CliRunner().invoke(main, [*readme_commands("tag")[0], "--format", "text"])
+    assert result.exit_code == 0 and f"```\n{result.stdout}```" in README
+
+
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_it_finds_names_in_any_case_and_over_a_wrapped_line(english, case):
+    text = case("Angela\nMerkel told the Paris-based firm that Microsoft would leave Oslo's port.")
+    found = [(entity.text, entity.label) for entity in english.predict([text])[0]]
+    expected = {"Angela\nMerkel": "PER", "Paris": "LOC", "Microsoft": "ORG", "Oslo": "LOC"}
+    assert found == [(case(name), label) for name, label in expected.items()]
+
+
+def test_it_scores_well_on_a_corpus_it_never_saw(english, shared):
+    gold = gru_tagger.read_corpus(shared / "data/corpora/conll2003/dev.txt")
+    assert score(gold, english.predict(document.text for document in gold)).f1 > 0.88
+
+
+@pytest.mark.slow
+def test_the_readme_training_example_learns_its_labels(tmp_path, monkeypatch):
+    copytree(ROOT / "scripts" / "data", tmp_path / "scripts" / "data")
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(main, readme_commands("train")[0]).exit_code == 0
+    result = CliRunner().invoke(main, [*readme_commands("evaluate")[0], "--json"])
+    assert json.loads(result.stdout)["f1"] > 0.8
+
+
+@pytest.mark.slow
+def test_a_wheel_holds_every_module_and_the_model_and_runs_outside_the_checkout(tmp_path):
+    source = copytree(ROOT, tmp_path / "source", ignore=ignore_patterns(".*", "build", "*venv*"))
+    build = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--quiet", "-w", tmp_path, source]
+    subprocess.run(build, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+        files = (p for p in (source / "gru_tagger").rglob("*.*") if p.suffix != ".pyc")
+        assert {path.relative_to(source).as_posix() for path in files} <= set(wheel.namelist())
+    code = (
+        "import gru_tagger, gru_tagger.folder as f; print(f.bundled_folder());"
+        "print(gru_tagger.load().predict(['She lives in Oslo.'])[0][0].label)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "site", text=True)
+    assert output.split() == [str(tmp_path / "site/gru_tagger/saved_models/english"), "LOC"]
