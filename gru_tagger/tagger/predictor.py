@@ -17,6 +17,7 @@ from gru_tagger.tokens import token_offsets
 
 MAX_CHARACTERS = 50_000_000
 _CHUNK_CHARACTERS = 36_000  # about one block
+_MAX_WORKERS = 16  # each holds a block in memory, and Python cannot feed many more
 _SHORT_CHARACTERS = 1000
 _EAGER_CALLS = 3  # tracing and compiling pay only when more calls are likely to follow
 
@@ -43,7 +44,7 @@ class Predictor:
         if len(head) < 2:
             yield from self._tag_only_chunk(head[0]) if head else ()
             return
-        workers = _usable_cores()
+        workers = min(_usable_cores(), _MAX_WORKERS)
         with ThreadPoolExecutor(workers) as pool:
             pending: deque[Future[Results]] = deque()
             for chunk in chain(head, chunks):
