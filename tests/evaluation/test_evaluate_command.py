@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-import gru_tagger
 from gru_tagger import Entity
 
 GOLD = "Ada B-PER\nleft O\nOslo B-LOC\n\nSwedes B-MISC\nwon O\n"
