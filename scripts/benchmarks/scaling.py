@@ -29,11 +29,14 @@ def measure(model: Path | None, _barrier: Any) -> dict[str, float]:
     def peak_mb() -> float:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
+    def resident_mb() -> float:  # the peak, which compiling sets, could hide a slow leak
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+
     figures, waits = {}, []
     for call in range(1, _CALLS + 1):
         waits.append(seconds([text(random.randint(1, 400 if call % 100 == 0 else 20))]))
         if call in (_CALLS // 10, _CALLS // 2, _CALLS):
-            figures[f"MB after {call} calls"] = peak_mb()
+            figures[f"MB after {call} calls"] = resident_mb()
     figures["longest wait after 4 calls, ms"] = 1000 * max(waits[4:])
 
     short = [text(15) for _ in range(5000)]
@@ -41,5 +44,5 @@ def measure(model: Path | None, _barrier: Any) -> dict[str, float]:
     figures["seconds, the same and a 5 MB token"] = seconds([*short, "x" * 5_000_000])
     for words in (100_000, 1_000_000):
         figures[f"seconds, one text of {words} words"] = seconds([text(words)])
-        figures[f"MB, one text of {words} words"] = peak_mb()
+        figures[f"peak MB, one text of {words} words"] = peak_mb()
     return figures
