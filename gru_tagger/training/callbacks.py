@@ -42,5 +42,6 @@ def fit_calibration(probabilities: np.ndarray, correct: np.ndarray) -> list[floa
     outcomes = np.concatenate([correct, np.ones_like(prior), np.zeros_like(prior)])
     weights = np.concatenate([np.ones(len(correct)), prior, 1 - prior])
     log_odds = np.log(probabilities / (1 - probabilities))
-    fitted = LogisticRegression(C=1e4).fit(log_odds[:, None], outcomes, weights)
+    # Large weights drown the penalty, whose own option differs between scikit-learn's releases.
+    fitted = LogisticRegression().fit(log_odds[:, None], outcomes, 1e4 * weights)
     return [max(fitted.coef_.item(), 0.05), fitted.intercept_.item()]
