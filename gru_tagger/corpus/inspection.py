@@ -6,11 +6,11 @@ from statistics import median
 from typing import Any
 
 from gru_tagger.corpus import checks
+from gru_tagger.corpus.from_tags import AnnotatedFile
 from gru_tagger.corpus.labels import relabel
 from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import PathName, ReadingOptions
 from gru_tagger.corpus.reading import read_files
-from gru_tagger.corpus.tagged import AnnotatedFile
 from gru_tagger.documents import Corpus, Document
 from gru_tagger.tokens import token_offsets
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from gru_tagger.corpus.table import plain
+from gru_tagger.corpus.formats.token_rows import plain
 from gru_tagger.errors import InputError
 
 MAX_NESTING = 100

@@ -8,19 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gru_tagger.corpus.brat import read_brat
-from gru_tagger.corpus.columns import is_iob, read_columns, read_iob, sample_rows
-from gru_tagger.corpus.json_formats import read_json
+from gru_tagger.corpus.formats.brat import read_brat
+from gru_tagger.corpus.formats.column_roles import tag_layers
+from gru_tagger.corpus.formats.columns import read_columns, sample_rows
+from gru_tagger.corpus.formats.iob import is_iob, read_iob
+from gru_tagger.corpus.formats.json_records import read_json
+from gru_tagger.corpus.formats.token_rows import TokenRows
+from gru_tagger.corpus.from_spans import build_from_spans
+from gru_tagger.corpus.from_tags import AnnotatedFile, TaggedTokens, build_from_tags
 from gru_tagger.corpus.json_values import looks_like_json
-from gru_tagger.corpus.layout import tag_layers
 from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import PathName, ReadingOptions
 from gru_tagger.corpus.sources import Source, find_sources
-from gru_tagger.corpus.spans import build_from_spans
 from gru_tagger.corpus.spreadsheets import find_delimiter, read_spreadsheet
-from gru_tagger.corpus.table import Table
-from gru_tagger.corpus.tagged import AnnotatedFile, TaggedTokens, build_from_tags
-from gru_tagger.corpus.tags import has_tag
+from gru_tagger.corpus.tag_spelling import has_tag
 from gru_tagger.documents import Corpus
 from gru_tagger.errors import InputError
 
@@ -137,7 +138,7 @@ def _line_format(lines: list[str], options: ReadingOptions) -> str | None:
     return "iob" if is_iob(sample) else None
 
 
-def _table(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> Table:
+def _table(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> TokenRows:
     if options.format != "conll" and (found := find_delimiter(lines, sample_rows(lines), options)):
         return read_spreadsheet(lines, found, path, options, notes)
     return read_columns(lines, path, options, notes)

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from gru_tagger.corpus.columns import DOCUMENT_MARK
+from gru_tagger.corpus.formats.columns import DOCUMENT_MARK
+from gru_tagger.corpus.formats.token_rows import HEADER_SEARCH_LINES, TokenRows, find_header
+from gru_tagger.corpus.from_tags import TaggedTokens
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.sources import MAX_LINE_CHARACTERS
-from gru_tagger.corpus.table import HEADER_SEARCH_LINES, Table, find_header
-from gru_tagger.corpus.tagged import TaggedTokens
-from gru_tagger.corpus.tags import has_tag
+from gru_tagger.corpus.tag_spelling import has_tag
 from gru_tagger.errors import InputError
 
 DELIMITERS = ",;\t|"
@@ -56,7 +56,7 @@ def find_delimiter(lines: list[str], sample: list[str], options: ReadingOptions)
 
 def read_spreadsheet(
     lines: list[str], delimiter: str, path: str, options: ReadingOptions, notes: Notes
-) -> Table:
+) -> TokenRows:
     """Reads a table with a token a row, below any title and header."""
     head = [split_line(line, delimiter) for line in lines[:HEADER_SEARCH_LINES]]
     header = find_header(head, options)
@@ -74,7 +74,9 @@ def read_spreadsheet(
     body = ("\n" if index < skipped else line + "\n" for index, line in enumerate(lines))
     rows = list(csv_rows(body, delimiter, path))
     widths = Counter(len(row) for _, row in rows if any(row))
-    table = Table(TaggedTokens(path), max(widths, key=lambda w: (widths[w], w), default=1), names)
+    table = TokenRows(
+        TaggedTokens(path), max(widths, key=lambda w: (widths[w], w), default=1), names
+    )
     for number, row in rows:
         joined = "".join(row).strip()
         if not joined:

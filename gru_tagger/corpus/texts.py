@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from gru_tagger.corpus.formats.token_rows import HEADER_SEARCH_LINES
 from gru_tagger.corpus.json_values import TEXT_FIELDS, find_field, json_records, looks_like_json
 from gru_tagger.corpus.notes import quote
 from gru_tagger.corpus.options import PathName, check_choice
 from gru_tagger.corpus.sources import Source, find_sources
 from gru_tagger.corpus.spreadsheets import DELIMITERS, csv_rows, split_line
-from gru_tagger.corpus.table import HEADER_SEARCH_LINES
 from gru_tagger.errors import InputError
 
 TEXT_FORMATS = ("text", "json", "csv")

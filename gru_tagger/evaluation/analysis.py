@@ -26,7 +26,7 @@ _EXAMPLES = 50
 _SIGNIFICANCE = 0.05
 
 
-class Example(NamedTuple):
+class FrequentMistake(NamedTuple):
     """The first case of a recurring mistake, with its context as each side marks it."""
 
     mistake: Mistake
@@ -97,7 +97,7 @@ class Analysis:
     errors: dict[Kind, int]
     partial_match: dict[str, Counts]
     confusion: Counter[tuple[str | None, str | None]]
-    examples: list[Example]
+    examples: list[FrequentMistake]
     unknown_labels: dict[str, int]
     novelty: dict[str, Counts] | None
     calibration: Calibration | None
@@ -183,10 +183,10 @@ def analyse(
 
 def _example(
     mistake: Mistake, count: int, document: Document, predicted: Sequence[Entity]
-) -> Example:
+) -> FrequentMistake:
     focus = mistake.entities
     contexts = (excerpt(document.text, side, focus) for side in (document.entities, predicted))
-    return Example(mistake, count, locate(document, focus[0].start), *contexts)
+    return FrequentMistake(mistake, count, locate(document, focus[0].start), *contexts)
 
 
 def _calibration(gold: Sequence[Document], snapped: Predictions) -> Calibration | None:

@@ -8,7 +8,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from gru_tagger.evaluation import tables
-from gru_tagger.evaluation.analysis import Analysis, Example
+from gru_tagger.evaluation.analysis import Analysis, FrequentMistake
 from gru_tagger.evaluation.excerpts import Piece
 from gru_tagger.evaluation.tables import NO_ENTITY, Table, percent
 from gru_tagger.terminal import printable
@@ -85,7 +85,7 @@ def _draw(table: Table) -> rich.table.Table:
     return drawn
 
 
-def _example(example: Example) -> Group:
+def _example(example: FrequentMistake) -> Group:
     mistake = example.mistake
     title = Text(f"{example.occurrences} x {mistake.kind.description}  ")
     title.append(_text(example.place, "dim"))
@@ -97,7 +97,7 @@ def _example(example: Example) -> Group:
     return Group(title, sides)
 
 
-def _context(pieces: list[Piece], example: Example, colour: str) -> Text:
+def _context(pieces: list[Piece], example: FrequentMistake, colour: str) -> Text:
     line = Text()
     for text, entity in pieces:
         if entity and example.involves(entity):

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
+from gru_tagger.corpus.from_tags import TaggedTokens
 from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.tagged import TaggedTokens
-from gru_tagger.corpus.tags import has_tag
+from gru_tagger.corpus.tag_spelling import has_tag
 from gru_tagger.errors import InputError
 
 MAX_COLUMNS = 1000
@@ -22,7 +22,7 @@ DOCUMENT_NAME = re.compile(r"(document|doc|article|file)(id|idx|index|no|nr|num|
 
 
 @dataclass
-class Table:
+class TokenRows:
     """A column file or spreadsheet.
 
     Attributes:

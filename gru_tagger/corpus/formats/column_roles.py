@@ -4,19 +4,19 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from gru_tagger.corpus.notes import Notes, quote
-from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.table import (
+from gru_tagger.corpus.formats.token_rows import (
     DOCUMENT_NAME,
     POS_NAME,
     SENTENCE_NAME,
     TAG_NAME,
     TOKEN_NAME,
-    Table,
+    TokenRows,
     plain,
 )
-from gru_tagger.corpus.tagged import TaggedTokens
-from gru_tagger.corpus.tags import PLACEHOLDERS, standard_tag
+from gru_tagger.corpus.from_tags import TaggedTokens
+from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.options import ReadingOptions
+from gru_tagger.corpus.tag_spelling import PLACEHOLDERS, standard_tag
 from gru_tagger.errors import InputError
 from gru_tagger.schemes import OUTSIDE
 
@@ -26,7 +26,7 @@ _MISC_TAG = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.I)
 _INDEX = re.compile(r"[\d.-]*")
 
 
-def tag_layers(table: Table, options: ReadingOptions, notes: Notes) -> dict[int, TaggedTokens]:
+def tag_layers(table: TokenRows, options: ReadingOptions, notes: Notes) -> dict[int, TaggedTokens]:
     """The tokens with the tags of each column that could be meant, by column number."""
     path = table.tokens.path
     if not table:
@@ -66,7 +66,7 @@ def tag_layers(table: Table, options: ReadingOptions, notes: Notes) -> dict[int,
     return {i + 1: replace(tokens, tags=_misc_tags(table, i) or table.column(i)) for i in columns}
 
 
-def _given(table: Table, column: int | str | None, option: str) -> int | None:
+def _given(table: TokenRows, column: int | str | None, option: str) -> int | None:
     """The index of a column given by name, by number from 1, or from -1 at the end."""
     if column is None:
         return None
@@ -82,7 +82,7 @@ def _given(table: Table, column: int | str | None, option: str) -> int | None:
     )
 
 
-def _tag_columns(table: Table, word_column: int | None, options: ReadingOptions) -> list[int]:
+def _tag_columns(table: TokenRows, word_column: int | None, options: ReadingOptions) -> list[int]:
     """One column, or several if the file leaves the choice open: gold before predicted."""
     candidates = [i for i in range(table.width) if i != word_column]
     if not options.token_classes:
@@ -107,7 +107,7 @@ def _tag_columns(table: Table, word_column: int | None, options: ReadingOptions)
     return filled[-1:]
 
 
-def _misc_tags(table: Table, index: int) -> list[str] | None:
+def _misc_tags(table: TokenRows, index: int) -> list[str] | None:
     """The tags in CoNLL-U's last column, such as `SpaceAfter=No|name=B-PER`, if it has any."""
     if index != table.named(_MISC):
         return None
@@ -115,19 +115,19 @@ def _misc_tags(table: Table, index: int) -> list[str] | None:
     return [match[1] if match else OUTSIDE for match in matches] if any(matches) else None
 
 
-def _holds_tags(table: Table, index: int) -> bool:
+def _holds_tags(table: TokenRows, index: int) -> bool:
     cells = [cell for cell in table.sample(index) if cell and cell not in PLACEHOLDERS]
     tags = sum(cell in ("B", "I") or standard_tag(cell) is not None for cell in cells)
     return 2 * tags > len(cells)
 
 
-def _holds_chunks(table: Table, index: int) -> bool:
+def _holds_chunks(table: TokenRows, index: int) -> bool:
     """Whether the tags mark phrases, as the third column of CoNLL-2003 does."""
     labels = [cell[2:].upper() for cell in table.sample(index) if len(cell) > 2]
     return 2 * sum(bool(_CHUNK.fullmatch(label)) for label in labels) > len(labels)
 
 
-def _word_column(table: Table, tag_columns: list[int]) -> int:
+def _word_column(table: TokenRows, tag_columns: list[int]) -> int:
     """The first column that holds neither tags, positions nor the id of a sentence."""
     others = [index for index in range(table.width) if index not in tag_columns]
     for index in others:
@@ -137,7 +137,7 @@ def _word_column(table: Table, tag_columns: list[int]) -> int:
     return next((i for i in others if table.cells[i] != "1"), others[0])
 
 
-def _runs(table: Table, index: int) -> bool:
+def _runs(table: TokenRows, index: int) -> bool:
     """Whether a column changes seldom and then to a new value, as the ids of sentences do."""
     cells = table.cells[index : 1000 * table.width : table.width]
     runs = [value for value, _ in groupby(filter(None, cells))]

@@ -2,8 +2,8 @@
 
 import re
 
+from gru_tagger.corpus.from_spans import GivenSpan, SpanRecord
 from gru_tagger.corpus.notes import Notes, quote
-from gru_tagger.corpus.spans import Span, SpanRecord
 from gru_tagger.errors import InputError
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
@@ -21,7 +21,7 @@ def read_brat(lines: list[str], text: str, path: str, notes: Notes) -> SpanRecor
             if len(pieces) > 1:
                 notes.add(place, "read each piece of a discontinuous span as an entity")
             copy = copy if len(pieces) == 1 and copy else None
-            spans += [Span(start, end, label, copy, line=number) for start, end in pieces]
+            spans += [GivenSpan(start, end, label, copy, line=number) for start, end in pieces]
         elif _OTHER.match(line):
             notes.add(place, "passed over a relation, event, attribute or note")
         elif line.strip():
@@ -43,5 +43,5 @@ def _pieces(offsets: str, text: str) -> list[tuple[int, int]]:
     return pieces
 
 
-def _fits(spans: list[Span], text: str) -> bool:
+def _fits(spans: list[GivenSpan], text: str) -> bool:
     return all(text[s.start : s.end].split() == s.text.split() for s in spans if s.text)

@@ -5,9 +5,9 @@ import unicodedata
 from bisect import bisect_left
 from typing import NamedTuple
 
+from gru_tagger.corpus.from_tags import AnnotatedFile
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import OFFSET_UNITS, ReadingOptions
-from gru_tagger.corpus.tagged import AnnotatedFile
 from gru_tagger.documents import Document, Entity
 from gru_tagger.errors import InputError
 from gru_tagger.tokens import has_unspaced_script
@@ -16,7 +16,7 @@ CODE_POINTS, UTF16 = OFFSET_UNITS
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
 
 
-class Span(NamedTuple):
+class GivenSpan(NamedTuple):
     """A span as its file gave it. `text` is the file's copy; `line` is 0 unless it has one."""
 
     start: int
@@ -31,7 +31,7 @@ class SpanRecord(NamedTuple):
     """A text and its spans. `unit` is that of the offsets, if the record states it."""
 
     text: str
-    spans: list[Span]
+    spans: list[GivenSpan]
     line: int
     unit: str | None = None
 
@@ -64,7 +64,7 @@ def build_from_spans(
     return AnnotatedFile(path, documents)
 
 
-def _from_utf16(record: SpanRecord) -> list[Span]:
+def _from_utf16(record: SpanRecord) -> list[GivenSpan]:
     """The spans in code points. An offset inside a character becomes -1."""
     second_halves = [at + count + 1 for count, at in enumerate(wide_characters(record.text))]
 
@@ -109,7 +109,7 @@ def _detect_unit(records: list[SpanRecord], path: str, notes: Notes) -> str:
     return best
 
 
-def _fault(text: str, span: Span) -> str | None:
+def _fault(text: str, span: GivenSpan) -> str | None:
     if not 0 <= span.start <= span.end <= len(text):
         return f"does not fit its text of {len(text)} characters"
     found = text[span.start : span.end]
@@ -123,7 +123,7 @@ def _letters(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", text).replace("\\n", "").split())
 
 
-def _ragged_edges(text: str, span: Span) -> int:
+def _ragged_edges(text: str, span: GivenSpan) -> int:
     found = text[span.start : span.end]
     spaces = found[:1].isspace() + found[-1:].isspace()
     return spaces + _is_mid_word(text, span.start) + _is_mid_word(text, span.end)
@@ -135,7 +135,7 @@ def _is_mid_word(text: str, offset: int) -> bool:
     return in_word and not has_unspaced_script(pair)
 
 
-def _trimmed(text: str, span: Span, place: str, notes: Notes) -> Entity | None:
+def _trimmed(text: str, span: GivenSpan, place: str, notes: Notes) -> Entity | None:
     found = text[span.start : span.end]
     trimmed = found.strip()
     if not trimmed:

@@ -1,16 +1,15 @@
-"""Column files: CoNLL in its many layouts, CoNLL-U and CoNLL-U Plus; spaCy's IOB lines."""
+"""Column files: CoNLL in its many layouts, CoNLL-U and CoNLL-U Plus."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, compress, islice
 
-from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.formats.token_rows import TokenRows, find_header
+from gru_tagger.corpus.from_tags import TaggedTokens
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.table import Table, find_header
-from gru_tagger.corpus.tagged import TaggedTokens
-from gru_tagger.corpus.tags import has_tag
-from gru_tagger.errors import InputError
+from gru_tagger.corpus.tag_spelling import has_tag
 
 DOCUMENT_MARK = "-DOCSTART-"
 CONLLU_NAMES = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
@@ -27,14 +26,14 @@ def sample_rows(lines: list[str]) -> list[str]:
     return [line[:10_000] for line in islice(rows, 200)]
 
 
-def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> Table:
+def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> TokenRows:
     """Splits lines into cells, and takes in the comments and marks between them."""
     sample = sample_rows(lines) or [line for line in lines if has_tag(line.split())][:200]
     separator = _separator(sample)
     widths = Counter(len(line.split(separator)) for line in sample)
     width = max(widths, key=lambda count: (count > 1, widths[count], -count), default=2)
     has_tags = any(has_tag(line.split()) for line in sample)
-    table = Table(TaggedTokens(path), width)
+    table = TokenRows(TaggedTokens(path), width)
 
     skipped = 0
     head = ([] if line.startswith("#") else line.split(separator, width) for line in lines)
@@ -76,7 +75,7 @@ def _regular_cells(block: list[str], separator: str | None, width: int) -> list[
 
 
 def _take_line(
-    line: str, number: int, table: Table, separator: str | None, has_tags: bool, notes: Notes
+    line: str, number: int, table: TokenRows, separator: str | None, has_tags: bool, notes: Notes
 ) -> None:
     line, tokens, width = line.removeprefix("\ufeff"), table.tokens, table.width
     if not line.strip():
@@ -133,7 +132,7 @@ def _is_comment(line: str, row: list[str], width: int, has_tags: bool) -> bool:
     return len(row) != width or (has_tags and not has_tag(row[1:]))
 
 
-def _take_comment(line: str, table: Table) -> None:
+def _take_comment(line: str, table: TokenRows) -> None:
     if not (match := _METADATA.match(line)):
         return
     key, value = match[1] or match[2] or match[3], match[4].strip()
@@ -145,7 +144,7 @@ def _take_comment(line: str, table: Table) -> None:
         table.names = value.split()
 
 
-def _as_conllu(table: Table) -> Table:
+def _as_conllu(table: TokenRows) -> TokenRows:
     """Names CoNLL-U's columns, and drops its rows that are not words."""
     if not table.names and table.width == 10:
         numbered = all(cell[:1].isdecimal() for cell in table.sample(0))
@@ -161,23 +160,3 @@ def _as_conllu(table: Table) -> Table:
     tokens.document_starts = {moved[index] for index in tokens.document_starts}
     tokens.sentence_texts = {moved[index]: text for index, text in tokens.sentence_texts.items()}
     return table
-
-
-def is_iob(sample: list[str]) -> bool:
-    """Whether lines are sentences of `word|tag` or `word|pos|tag`."""
-    items = [item for line in sample[:20] for item in line.split()]
-    tagged = sum("|" in item[1:] and has_tag(item.split("|")[-1:]) for item in items)
-    return len(items) > len(sample[:20]) and tagged > 0.6 * len(items)
-
-
-def read_iob(lines: list[str], path: str) -> TaggedTokens:
-    """Reads spaCy's format of a sentence a line."""
-    tokens = TaggedTokens(path)
-    for number, line in enumerate(lines, 1):
-        items = line.split()
-        if untagged := [item for item in items if "|" not in item]:
-            raise InputError(f"{path}:{number}: {quote(untagged[0])} has no tag. Write word|TAG.")
-        fields = min((item.count("|") for item in items), default=1)  # a word may hold a bar
-        cells = [item.rsplit("|", fields) for item in items]
-        tokens.add_sentence([cell[0] for cell in cells], [cell[-1] for cell in cells], number)
-    return tokens

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from gru_tagger.corpus.from_spans import GivenSpan, SpanRecord
+from gru_tagger.corpus.from_tags import TaggedTokens
 from gru_tagger.corpus.json_values import TEXT_FIELDS, find_field, json_records
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import OFFSET_UNITS, ReadingOptions
-from gru_tagger.corpus.spans import Span, SpanRecord
-from gru_tagger.corpus.tagged import TaggedTokens
 from gru_tagger.errors import InputError
 
 _TOKEN_FIELDS = ("tokens", "words", "token", "sentence", "text")
@@ -187,7 +187,7 @@ def _span_record(
     return SpanRecord(record[text_field], spans, line, unit if unit in OFFSET_UNITS else None)
 
 
-def _spans(item: Any, place: str) -> list[Span]:
+def _spans(item: Any, place: str) -> list[GivenSpan]:
     """A span for each label of a JSON span, which nearly always has one."""
     start = end = labels = text = score = None
     if isinstance(item, list) and len(item) > 2:
@@ -208,4 +208,4 @@ def _spans(item: Any, place: str) -> list[Span]:
         )
     text = text if isinstance(text, str) else None
     score = float(score) if isinstance(score, int | float) and 0 <= score <= 1 else 1.0
-    return [Span(int(start), int(end), label.strip(), text, score) for label in labels]
+    return [GivenSpan(int(start), int(end), label.strip(), text, score) for label in labels]

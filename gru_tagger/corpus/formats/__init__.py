@@ -1,0 +1,1 @@
+"""A file for each annotation format, and what the formats with a token a row share."""
