@@ -15,6 +15,28 @@ from gru_tagger.tokens import is_token
 # Sixteen levels this far apart round a standard normal number best: 1% of its variance is lost.
 LEVEL_STEP = 0.335
 
+# spaCy keys the strings of its built-in symbols by id, and stores them in no model. Each run of
+# consecutive ids is given by its first; the gaps are placeholders such as FLAG19.
+_SPACY_SYMBOL_RUNS = {
+    1: """IS_ALPHA IS_ASCII IS_DIGIT IS_LOWER IS_PUNCT IS_SPACE IS_TITLE IS_UPPER LIKE_URL LIKE_NUM
+        LIKE_EMAIL IS_STOP IS_OOV_DEPRECATED IS_BRACKET IS_QUOTE IS_LEFT_PUNCT IS_RIGHT_PUNCT
+        IS_CURRENCY""",
+    64: """ID ORTH LOWER NORM SHAPE PREFIX SUFFIX LENGTH CLUSTER LEMMA POS TAG DEP ENT_IOB ENT_TYPE
+        HEAD SENT_START SPACY PROB LANG ADJ ADP ADV AUX CONJ CCONJ DET INTJ NOUN NUM PART PRON PROPN
+        PUNCT SCONJ SYM VERB X EOL SPACE""",
+    380: """PERSON NORP FACILITY ORG GPE LOC PRODUCT EVENT WORK_OF_ART LANGUAGE LAW DATE TIME
+        PERCENT MONEY QUANTITY ORDINAL CARDINAL acomp advcl advmod agent amod appos attr aux auxpass
+        cc ccomp complm conj cop csubj csubjpass dep det dobj expl hmod hyph infmod intj iobj mark
+        meta neg nmod nn npadvmod nsubj nsubjpass num number oprd obj obl parataxis partmod pcomp
+        pobj poss possessive preconj prep prt punct quantmod relcl rcmod root xcomp acl ENT_KB_ID
+        MORPH ENT_ID IDX _""",
+}
+_SPACY_SYMBOLS = {
+    word: key
+    for first, run in _SPACY_SYMBOL_RUNS.items()
+    for key, word in enumerate(run.split(), first)
+}
+
 
 @dataclass(frozen=True)
 class Vectors:
@@ -99,19 +121,20 @@ def _read_spacy(folder: Path) -> tuple[dict[str, int], np.ndarray]:
         raise InputError(f"{folder}: expected one spaCy model, with a file vocab/key2row")
     vocab = found[0].parent
     try:
-        row_of_hash = msgpack.unpackb(found[0].read_bytes(), strict_map_key=False)
-        if not row_of_hash:
+        row_of_key = msgpack.unpackb(found[0].read_bytes(), strict_map_key=False)
+        if not row_of_key:
             raise InputError("it has no table of words; try an _md or _lg model")
         words = json.loads((vocab / "strings.json").read_bytes())
         table = np.load(vocab / "vectors", allow_pickle=False)
-        rows = {word: row_of_hash.get(_spacy_hash(word)) for word in words}
+        keys = {word: _spacy_hash(word) for word in words} | _SPACY_SYMBOLS
+        rows = {word: row_of_key.get(key) for word, key in keys.items()}
     except (OSError, ValueError, EOFError) as error:
         raise InputError(f"{folder}: cannot read this spaCy model's vectors: {error}") from error
     return {word: row for word, row in rows.items() if row is not None}, table
 
 
 def _spacy_hash(word: str) -> int:
-    """MurmurHash64A with seed 1, by which spaCy keys its rows. It spares installing spaCy."""
+    """MurmurHash64A with seed 1, by which spaCy keys other words. It spares installing spaCy."""
     prime, mask = 0xC6A4A7935BD1E995, 2**64 - 1
     data = word.encode(errors="replace")
     state = 1 ^ (len(data) * prime & mask)

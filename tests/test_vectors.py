@@ -58,6 +58,25 @@ def test_a_spacy_folder_is_read_without_spacy(tmp_path):
     assert read_vectors(tmp_path).words == [b"coffee", b"apple"]
 
 
+def test_spacy_keys_its_built_in_symbols_by_id(tmp_path):
+    spacy = pytest.importorskip("spacy")
+    symbols = [word for word in spacy.symbols.IDS if word.isalpha()]
+    assert {"number", "agent", "mark", "root"} < set(symbols)
+    words = ["coffee", *symbols]
+    table = np.random.default_rng(0).normal(size=(len(words), 8)).round(4)
+    nlp = spacy.blank("xx")
+    for word, row in zip(words, table, strict=True):
+        nlp.vocab.set_vector(word, row)
+    nlp.to_disk(tmp_path / "model")
+    lines = (f"{w} {' '.join(map(str, row))}\n" for w, row in zip(words, table, strict=True))
+    (tmp_path / "same.txt").write_text("".join(lines))
+    found, expected = (
+        dict(zip(vectors.words, vectors.codes.tolist(), strict=True))
+        for vectors in map(read_vectors, [tmp_path / "model", tmp_path / "same.txt"])
+    )
+    assert found == expected and len(found) == len(words)
+
+
 def test_words_outside_the_training_data_keep_their_vectors(glove, harbour, tmp_path):
     gru_tagger.Tagger.build(harbour, vectors=glove, units=4, width=4).save(tmp_path / "model")
     tagger = gru_tagger.load(tmp_path / "model")
