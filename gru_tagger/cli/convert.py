@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from gru_tagger.cli.options import label_options, open_output, reading_options, report
+from gru_tagger.cli.options import label_options, reading_options, report
+from gru_tagger.cli.output import open_output
 from gru_tagger.corpus import format_corpus, read_corpus, relabel
 from gru_tagger.corpus.writing import OUTPUT_FORMATS
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gru_tagger.cli.options import label_options, open_output, reading_options, report
+from gru_tagger.cli.options import label_options, reading_options, report
+from gru_tagger.cli.output import open_output
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.corpus import read_corpus
 from gru_tagger.documents import Corpus, labels_of

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from gru_tagger.cli.options import label_options, open_output, reading_options
+from gru_tagger.cli.options import label_options, reading_options
+from gru_tagger.cli.output import open_output
 from gru_tagger.corpus.checks import RARE_BELOW
 from gru_tagger.corpus.inspection import inspect_files
 from gru_tagger.corpus.notes import quote

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from gru_tagger.cli.options import open_output
+from gru_tagger.cli.output import open_output
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.cli.text_options import text_options
 from gru_tagger.corpus import TextRecord, format_document, read_texts

@@ -13,13 +13,13 @@ import tensorflow as tf
 
 from gru_tagger.documents import Document, Entity, labels_of
 from gru_tagger.errors import InputError
-from gru_tagger.files import staged
 from gru_tagger.folder import FORMAT_VERSION, META_FILE, NETWORK_FILE, bundled_folder, read_meta
 from gru_tagger.model.embedding import frozen_table, learned_table
 from gru_tagger.model.network import TaggerNetwork, build_network
 from gru_tagger.model.scorer import TagScorer
 from gru_tagger.model.transfer import transfer
 from gru_tagger.settings import Settings
+from gru_tagger.staging import staged
 from gru_tagger.tagger.batches import Batches, Variation
 from gru_tagger.tagger.examples import Examples
 from gru_tagger.tagger.pipeline import Pipeline

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 
 from gru_tagger.errors import InputError
-from gru_tagger.files import staged
+from gru_tagger.staging import staged
 
 
 class Checkpoint(keras.callbacks.Callback):

@@ -8,7 +8,7 @@ import pytest
 
 import gru_tagger
 from gru_tagger import InputError
-from gru_tagger.files import staged
+from gru_tagger.staging import staged
 
 
 @pytest.mark.parametrize("imports", ["gru_tagger, keras", "keras, gru_tagger"])
