@@ -13,7 +13,7 @@ from gru_tagger.documents import Corpus, Document, Entity
 from gru_tagger.errors import InputError
 
 if TYPE_CHECKING:
-    from gru_tagger.corpus import read_corpus
+    from gru_tagger.corpus import read_corpus, read_records
     from gru_tagger.model.encoder import RecurrentEncoder
     from gru_tagger.tagger.core import Tagger, load
     from gru_tagger.training.callbacks import EntityF1
@@ -28,6 +28,7 @@ __all__ = [
     "Tagger",
     "load",
     "read_corpus",
+    "read_records",
 ]
 
 _MODULE_OF = {
@@ -36,6 +37,7 @@ _MODULE_OF = {
     "Tagger": "tagger.core",
     "load": "tagger.core",
     "read_corpus": "corpus",
+    "read_records": "corpus",
 }
 
 

@@ -31,7 +31,7 @@ _READING: dict[str, tuple[str, str, dict[str, Any]]] = {
         {"metavar": "COLUMN"},
     ),
     "tag_column": ("--tag-column", "The same for the tags or spans.", {"metavar": "COLUMN"}),
-    "text_field": ("--text-field", "The JSON field of the text.", {"metavar": "NAME"}),
+    "text_field": ("--text-field", "The field or column of the text.", {"metavar": "NAME"}),
     "offsets": ("--offsets", "What span offsets count.", {"type": _one_of(OFFSET_UNITS)}),
     "scheme": ("--scheme", "The tag scheme, if it is not recognised.", {"type": _one_of(SCHEMES)}),
     "token_classes": (
@@ -43,6 +43,11 @@ _READING: dict[str, tuple[str, str, dict[str, Any]]] = {
         "--outside-tag",
         "Tags are entity types without prefixes, and this one marks no entity.",
         {"metavar": "TAG"},
+    ),
+    "skip_bad": (
+        "--skip-bad",
+        "Leave out the records that have a fault, and count them.",
+        {"is_flag": True},
     ),
 }
 

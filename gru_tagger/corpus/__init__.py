@@ -2,7 +2,7 @@
 
 from gru_tagger.corpus.checks import unlabelled_runs
 from gru_tagger.corpus.labels import relabel
-from gru_tagger.corpus.reading import read_corpus, read_predictions
+from gru_tagger.corpus.reading import read_corpus, read_predictions, read_records
 from gru_tagger.corpus.texts import TextRecord, read_texts
 from gru_tagger.corpus.writing import format_corpus, format_document
 
@@ -12,6 +12,7 @@ __all__ = [
     "format_document",
     "read_corpus",
     "read_predictions",
+    "read_records",
     "read_texts",
     "relabel",
     "unlabelled_runs",

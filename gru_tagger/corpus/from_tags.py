@@ -1,10 +1,12 @@
 """From tagged tokens, whatever format held them, to documents."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
-from gru_tagger.corpus.notes import Notes
+from gru_tagger.corpus.notes import Notes, place_of
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tag_spelling import standardize
 from gru_tagger.documents import Document, Entity, join_words
@@ -14,7 +16,12 @@ from gru_tagger.tokens import token_offsets
 
 @dataclass
 class TaggedTokens:
-    """A file's tokens, end to end. Sentences and documents are known by their first token."""
+    """A file's tokens, end to end. Sentences and documents are known by their first token.
+
+    Attributes:
+        faults: Why a token's row cannot be used, by its index.
+        contractions: The number of words and the written form of each, such as "del" for "de el".
+    """
 
     path: str
     words: list[str] = field(default_factory=list)
@@ -23,6 +30,8 @@ class TaggedTokens:
     sentence_starts: set[int] = field(default_factory=set)
     document_starts: set[int] = field(default_factory=set)
     sentence_texts: dict[int, str] = field(default_factory=dict)
+    faults: dict[int, str] = field(default_factory=dict)
+    contractions: dict[int, tuple[int, str]] = field(default_factory=dict)
 
     def add_sentence(self, words: list[str], tags: list[str], line: int) -> None:
         self.sentence_starts.add(len(self.words))
@@ -50,8 +59,9 @@ class _Sentence(NamedTuple):
 def build_from_tags(tokens: TaggedTokens, options: ReadingOptions, notes: Notes) -> AnnotatedFile:
     """Reads the tags as spans and groups the sentences into documents."""
     path, lines = tokens.path, tokens.lines
-    tags = standardize(tokens.tags, lines, path, options, notes)
+    tags, faults = standardize(tokens.tags, lines, path, options, notes)
     edges = sorted({0, len(tags)} | tokens.sentence_starts | tokens.document_starts)
+    bad_sentences = _refuse_sentences(faults | tokens.faults, edges, tokens, notes)
     sentence_tags = [tags[first:stop] for first, stop in pairwise(edges)]
     if options.token_classes:
         scheme, illegal = "token classes", []
@@ -67,7 +77,7 @@ def build_from_tags(tokens: TaggedTokens, options: ReadingOptions, notes: Notes)
         ]
     if illegal:
         event = f"{'dropped' if options.strict else 'kept'} a span that is ill-formed in {scheme}"
-        notes.add(f"{path}:{illegal[0][0]}", event, len(illegal))
+        notes.add(place_of(path, illegal[0][0]), event, len(illegal))
         if options.strict:
             spans = [strict_spans(sentence, scheme) for sentence in sentence_tags]
 
@@ -77,23 +87,54 @@ def build_from_tags(tokens: TaggedTokens, options: ReadingOptions, notes: Notes)
         text = tokens.sentence_texts.get(first)
         sentence = _Sentence(tokens.words[first:stop], lines[first:stop], found, text)
         if "" in sentence.words:
+            place = place_of(path, sentence.lines[sentence.words.index("")])
+            notes.add(place, "skipped an empty token", sentence.words.count(""))
+        if tokens.contractions:
+            sentence = _contracted(sentence, first, tokens, notes)
+        if "" in sentence.words:
             sentence = _without_empty_tokens(sentence, path, notes)
         if not has_documents or first in tokens.document_starts:
             groups.append([])
-        if sentence.words:
+        if sentence.words and first not in bad_sentences:
             groups[-1].append(sentence)
     documents = [_document(group, path) for group in groups if group]
     return AnnotatedFile(path, documents, scheme, tuple(illegal))
 
 
+def _refuse_sentences(
+    faults: dict[int, str], edges: list[int], tokens: TaggedTokens, notes: Notes
+) -> set[int]:
+    """Refuses each sentence that has a fault, and returns their first tokens."""
+    found = defaultdict(list)
+    for index, cause in faults.items():
+        found[edges[bisect_right(edges, index) - 1]].append((tokens.lines[index], cause))
+    for sentence_faults in found.values():
+        notes.refuse(tokens.path, *sentence_faults)
+    return set(found)
+
+
+def _contracted(sentence: _Sentence, base: int, tokens: TaggedTokens, notes: Notes) -> _Sentence:
+    """Puts each contraction in the place of its first word, and empties its other words."""
+    words, lines, spans, text = sentence
+    for index in range(len(words)):
+        if contraction := tokens.contractions.get(base + index):
+            stop, words[index] = min(index + contraction[0], len(words)), contraction[1]
+            words[index + 1 : stop] = [""] * (stop - index - 1)
+            place = place_of(tokens.path, lines[index])
+            notes.add(place, "kept a contraction as it is written, not as its words")
+            touching = [i for i, s in enumerate(spans) if s.first < stop and s.stop > index]
+            if touching and (span := spans[touching[0]]).first > index and span.stop <= stop:
+                spans[touching[0]] = span._replace(first=index)
+    return _Sentence(words, lines, spans, text)
+
+
 def _without_empty_tokens(sentence: _Sentence, path: str, notes: Notes) -> _Sentence:
     words, lines, spans, text = sentence
-    place = f"{path}:{lines[words.index('')]}"
-    notes.add(place, "skipped an empty token", words.count(""))
     moved = [0, *accumulate(map(bool, words))]
     kept = [TokenSpan(moved[a], moved[b], label) for a, b, label in spans if moved[a] < moved[b]]
     if len(kept) < len(spans):
-        notes.add(place, "dropped a span of empty tokens", len(spans) - len(kept))
+        event = "dropped the label of an empty token, or of a later word of a contraction"
+        notes.add(place_of(path, lines[words.index("")]), event, len(spans) - len(kept))
     return _Sentence(list(filter(None, words)), list(compress(lines, words)), kept, text)
 
 
@@ -102,7 +143,7 @@ def _document(sentences: list[_Sentence], path: str) -> Document:
     tokens: list[tuple[int, int]] = []
     token_lines: list[int] = []
     for words, lines, spans, given_text in sentences:
-        text, offsets = _lay_out(words, given_text, base)
+        text, offsets = lay_out(words, given_text, base)
         for first, stop, label in spans:
             start, end = offsets[first][0], offsets[stop - 1][1]
             entities.append(Entity(start, end, label, text[start - base : end - base]))
@@ -122,7 +163,7 @@ def _document(sentences: list[_Sentence], path: str) -> Document:
     )
 
 
-def _lay_out(words: list[str], text: str | None, base: int) -> tuple[str, list[tuple[int, int]]]:
+def lay_out(words: list[str], text: str | None, base: int) -> tuple[str, list[tuple[int, int]]]:
     """A sentence's text, and its words' offsets when it starts at `base`."""
     if text and (offsets := _align(words, text, base)):
         return text, offsets

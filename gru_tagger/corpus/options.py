@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from gru_tagger.errors import InputError
 from gru_tagger.schemes import SCHEMES
 
-FORMATS = ("conll", "csv", "iob", "json", "brat")
-OFFSET_UNITS = ("code-points", "utf-16")
+FORMATS = ("conll", "csv", "iob", "json", "python", "brat", "pubtator", "webanno")
+CODE_POINTS, UTF16, UTF8, GRAPHEMES = "code-points", "utf-16", "utf-8", "graphemes"
+TOKENS, TOKENS_INCLUSIVE = "tokens", "tokens-inclusive"
+OFFSET_UNITS = (CODE_POINTS, UTF16, UTF8, GRAPHEMES, TOKENS, TOKENS_INCLUSIVE)
 
 PathName = str | os.PathLike[str]
 
@@ -28,6 +30,7 @@ class ReadingOptions:
     outside_tag: str | None = None
     scheme: str | None = None
     strict: bool = False
+    skip_bad: bool = False
 
     def __post_init__(self) -> None:
         check_choice("format", self.format, FORMATS)

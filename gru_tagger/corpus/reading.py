@@ -9,19 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from gru_tagger.corpus.formats.brat import read_brat
-from gru_tagger.corpus.formats.column_roles import tag_layers
+from gru_tagger.corpus.formats.column_roles import only_layer, tag_layers
 from gru_tagger.corpus.formats.columns import read_columns, sample_rows
 from gru_tagger.corpus.formats.iob import is_iob, read_iob
 from gru_tagger.corpus.formats.json_records import read_json
+from gru_tagger.corpus.formats.memory import memory_records
 from gru_tagger.corpus.formats.token_rows import TokenRows
-from gru_tagger.corpus.from_spans import build_from_spans
 from gru_tagger.corpus.from_tags import AnnotatedFile, TaggedTokens, build_from_tags
 from gru_tagger.corpus.json_values import looks_like_json
-from gru_tagger.corpus.notes import Notes
+from gru_tagger.corpus.notes import IN_MEMORY, Notes
 from gru_tagger.corpus.options import PathName, ReadingOptions
+from gru_tagger.corpus.records.content import Content, read_content
 from gru_tagger.corpus.sources import Source, find_sources
+from gru_tagger.corpus.spans.documents import build_from_spans
+from gru_tagger.corpus.spans.given import SpanRecord
+from gru_tagger.corpus.spans.offsets import in_code_points
+from gru_tagger.corpus.spans.pieces import with_pieces_joined
+from gru_tagger.corpus.spans.repeats import without_repeats
+from gru_tagger.corpus.spans.token_positions import in_characters
 from gru_tagger.corpus.spreadsheets import find_delimiter, read_spreadsheet
-from gru_tagger.corpus.tag_spelling import has_tag
+from gru_tagger.corpus.tag_spelling import has_tag, standardize
 from gru_tagger.documents import Corpus
 from gru_tagger.errors import InputError
 
@@ -42,6 +49,7 @@ def read_corpus(*paths: PathName | Iterable[PathName], **options: Any) -> Corpus
         outside_tag: The tags are entity types without prefixes, and this one marks no entity.
         scheme: The tag scheme, such as "IOB2", to overrule the detection.
         strict: Drop the spans that are ill-formed in the scheme, as seqeval's strict mode does.
+        skip_bad: Leave out the records or sentences that have a fault, and count them in a note.
 
     Returns:
         The documents, with `notes` on anything that was trimmed, dropped or inferred.
@@ -52,6 +60,28 @@ def read_corpus(*paths: PathName | Iterable[PathName], **options: Any) -> Corpus
     settings, notes = ReadingOptions(**options), Notes()
     flat = [p for path in paths for p in ([path] if isinstance(path, str | os.PathLike) else path)]
     return _corpus(read_files(flat, settings, notes), settings, notes)
+
+
+def read_records(records: Iterable[Any], **options: Any) -> Corpus:
+    """Reads annotations from memory, with the checks, notes and options of `read_corpus`.
+
+        read_records([(["Ada", "ran"], ["B-PER", "O"])])
+        read_records([("Ada ran", [(0, 3, "PER")])])
+
+    Args:
+        records: Such pairs; any record that a JSON file may hold; a pandas DataFrame; or a
+            Hugging Face dataset, whose ClassLabel features name its numeric tags.
+
+    Returns:
+        The documents. The `line` of each is the index of its record.
+
+    Raises:
+        InputError: A record cannot be read. The message names its index, from 0, and the cause.
+    """
+    settings, notes = ReadingOptions(**options), Notes()
+    with _without_garbage_collection():
+        content = read_content(memory_records(records, settings), IN_MEMORY, settings, notes)
+        return _corpus(_build([(IN_MEMORY, content)], IN_MEMORY, settings, notes), settings, notes)
 
 
 def read_predictions(path: PathName, **options: Any) -> tuple[Corpus, Corpus] | None:
@@ -74,9 +104,14 @@ def read_predictions(path: PathName, **options: Any) -> tuple[Corpus, Corpus] | 
                 return None
             first, second = list(layers)[-2:]
             notes.add(source.name, f"read column {first} as gold and {second} as predictions")
+            _, faults = standardize(
+                layers[second].tags, layers[second].lines, source.name, settings, Notes()
+            )
+            layers[first].faults |= faults  # the layers share them, so both lose the same sentences
             gold.append(build_from_tags(layers[first], settings, notes))
             alike = _in_scheme_of(gold[-1], layers[second], settings)
             predicted.append(build_from_tags(layers[second], alike, predicted_notes))
+    notes.settle(settings.skip_bad, any(file.documents for file in gold))
     return _corpus(gold, settings, notes), _corpus(predicted, settings, predicted_notes)
 
 
@@ -86,7 +121,7 @@ def read_files(paths: list[PathName], options: ReadingOptions, notes: Notes) -> 
         raise InputError("No annotation file was given.")
     sources = list(find_sources(paths, options.encoding))
     by_name = {source.plain_name: source for source in sources}
-    files = []
+    contents = []
     with _without_garbage_collection():
         for source in sources:
             stem = source.plain_name.removesuffix(source.suffix)
@@ -95,36 +130,46 @@ def read_files(paths: list[PathName], options: ReadingOptions, notes: Notes) -> 
             if _is_labels_file(source, options):
                 continue
             if _is_brat(source, options):
-                files.append(_read_brat_pair(stem, by_name, options, notes))
+                contents.append((source.name, _read_brat_pair(stem, by_name, options, notes)))
             else:
-                files.append(_read_file(source, options, notes))
-    if not any(file.documents for file in files):
+                contents.append((source.name, _read_file(source, options, notes)))
+        return _build(contents, ", ".join(map(str, paths)), options, notes)
+
+
+def _build(
+    contents: Iterable[tuple[str, Content]], name: str, options: ReadingOptions, notes: Notes
+) -> list[AnnotatedFile]:
+    """The documents of each file. A text that several span records answer is read once."""
+    files: list[AnnotatedFile] = []
+    records: list[list[SpanRecord]] = []
+    for path, content in contents:
+        if isinstance(content, TaggedTokens):
+            files.append(build_from_tags(content, options, notes))
+            records.append([])
+        else:
+            files.append(AnnotatedFile(path, []))
+            on_text = in_code_points(in_characters(content, options, notes), options, notes)
+            records.append(with_pieces_joined(on_text, notes))
+    empty = [f.path for f, held in zip(files, records, strict=True) if not (f.documents or held)]
+    notes.settle(options.skip_bad, len(empty) < len(files))
+    if len(empty) == len(files):
         found = "".join(f" {note}" for note in notes.sentences())
-        raise InputError(f"{', '.join(map(str, paths))}: no annotated text to read.{found}")
-    for file in files:
-        if not file.documents:
-            notes.add(file.path, "found no annotated text in the file")
+        raise InputError(f"{name}: no annotated text to read.{found}")
+    for path in empty:
+        notes.add(path, "found no annotated text in the file")
+    for file, kept in zip(files, without_repeats(records, notes), strict=True):
+        file.documents.extend(build_from_spans(record, notes) for record in kept)
     return files
 
 
-def _read_file(source: Source, options: ReadingOptions, notes: Notes) -> AnnotatedFile:
+def _read_file(source: Source, options: ReadingOptions, notes: Notes) -> Content:
     path, lines = source.name, source.read_lines()
     line_format = _line_format(lines, options)
     if line_format == "iob":
-        return build_from_tags(read_iob(lines, path), options, notes)
+        return read_iob(lines, path)
     if line_format == "json":
-        content = read_json((line + "\n" for line in lines), path, options, notes)
-        if isinstance(content, TaggedTokens):
-            return build_from_tags(content, options, notes)
-        return build_from_spans(content, path, options, notes)
-    layers = tag_layers(_table(lines, path, options, notes), options, notes)
-    (first, tokens), *others = layers.items()
-    if others:
-        raise InputError(
-            f"{path}:{tokens.lines[0]}: columns {' and '.join(map(str, layers))} hold tags, "
-            f"perhaps gold and predicted. Choose one, as in --tag-column {first}."
-        )
-    return build_from_tags(tokens, options, notes)
+        return read_content(read_json(lines, path), path, options, notes)
+    return only_layer(_table(lines, path, options, notes), options, notes)
 
 
 def _line_format(lines: list[str], options: ReadingOptions) -> str | None:
@@ -153,7 +198,7 @@ def _is_brat(source: Source, options: ReadingOptions) -> bool:
 
 def _read_brat_pair(
     stem: str, by_name: dict[str, Source], options: ReadingOptions, notes: Notes
-) -> AnnotatedFile:
+) -> Content:
     def find(name: str) -> Source:
         if name not in by_name and not Path(name).is_file():
             raise InputError(f"{name}: missing. brat needs a .txt and an .ann file of one name.")
@@ -161,7 +206,7 @@ def _read_brat_pair(
 
     annotations, text = find(f"{stem}.ann"), find(f"{stem}.txt")
     record = read_brat(annotations.read_lines(), text.read(), annotations.name, notes)
-    return build_from_spans([record], annotations.name, options, notes)
+    return [record]
 
 
 def _is_labels_file(source: Source, options: ReadingOptions) -> bool:

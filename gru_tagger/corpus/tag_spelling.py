@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from gru_tagger.corpus.labels import tag_names
-from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.notes import Notes, place_of, quote
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.errors import InputError
 from gru_tagger.schemes import OUTSIDE
@@ -15,6 +15,8 @@ _PREFIXED = re.compile(r"(?P<prefix>[BIMELSU])[-_]\s*(?P<label>\S.*)", re.I)
 _SUFFIXED = re.compile(r"(?P<label>\w.+)[-_](?P<prefix>[BIMELSU])")
 _NUMBER = re.compile(r"(-?\d+)(\.0)?")
 _UNNAMED = "ENTITY"
+_FURTHER_TAGS = re.compile(r".+?(?:[\s,;|]++(?:O|[BI]-[^\s,;|]++|[MELSU]-[A-Z_]++))++")
+_BRACKETS = re.compile(r"\(\w+\*|\*\)")
 
 
 def standard_tag(tag: str) -> str | None:
@@ -22,7 +24,13 @@ def standard_tag(tag: str) -> str | None:
     if tag in ("O", "o"):
         return OUTSIDE
     match = _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag)
-    return f"{match['prefix'].upper()}-{match['label']}" if match else None
+    if not match or _are_several(tag):
+        return None
+    return f"{match['prefix'].upper()}-{match['label']}"
+
+
+def _are_several(tag: str) -> bool:
+    return _FURTHER_TAGS.fullmatch(tag[:200]) is not None
 
 
 def has_tag(cells: Sequence[str]) -> bool:
@@ -30,20 +38,25 @@ def has_tag(cells: Sequence[str]) -> bool:
     return any(standard_tag(cell.strip()) for cell in cells)
 
 
+def is_tag_run(cells: Sequence[str]) -> bool:
+    """Whether cells are a sentence's tags: one is "O", or most have a prefix."""
+    return OUTSIDE in cells or 2 * sum(has_tag([cell]) for cell in cells[:20]) > len(cells[:20])
+
+
 def standardize(
     tags: list[str], lines: Sequence[int], path: str, options: ReadingOptions, notes: Notes
-) -> list[str]:
-    """A file's tags in standard spelling, or an error at the first that cannot be understood."""
+) -> tuple[list[str], dict[int, str]]:
+    """A file's tags in standard spelling, and why any is no tag, by its index. Those become O."""
 
     def place(tag: str) -> str:
-        return f"{path}:{lines[tags.index(tag)]}"
+        return place_of(path, lines[tags.index(tag)])
 
     counts = Counter(tags)  # in order of first appearance
-    if "" in counts:
-        title = " If the row is a title, remove it." if not tags[0] else ""
+    causes = {"": "the row has no tag."} if "" in counts else {}
+    if 2 * counts.pop("", 0) > len(tags):
         raise InputError(
-            f"{place('')}: the row has no tag. Add one, or name another column with "
-            f"--tag-column.{title}"
+            f"{place('')}: the row has no tag, like most. If another column holds the tags, name "
+            "it with --tag-column."
         )
     names = {tag: tag for tag in counts}
     if all(_NUMBER.fullmatch(tag) for tag in counts):
@@ -57,28 +70,49 @@ def standardize(
                 )
             names[tag] = known[number]
     if not options.token_classes:
-        spelled = _entity_tags(list(names.values()), options.outside_tag)
+        outside = options.outside_tag or _evident_outside(counts, names)
+        spelled = _entity_tags(list(names.values()), outside)
+        has_prefixes = bool(set(spelled.values()) - {OUTSIDE, None})
         for tag, name in names.items():
             standard = spelled[name]
             if standard is None:
-                raise InputError(f"{place(tag)}: {_why_unknown(name, spelled)}")
-            if name in PLACEHOLDERS or standard[2:] == OUTSIDE:
+                if not has_prefixes and not _are_several(name):
+                    raise InputError(f"{place(tag)}: {_why_no_prefix(name, spelled)}")
+                several = _are_several(name)
+                cause = "is several tags" if several else "is not a tag such as O or B-PER"
+                causes[tag] = f"{quote(name)} {cause}."
+            elif name in PLACEHOLDERS or standard[2:] == OUTSIDE:
                 notes.add(place(tag), f"read the tag {quote(name)} as O", counts[tag])
                 standard = OUTSIDE
             elif len(name) == 1 and standard[2:] == _UNNAMED:
                 notes.add(place(tag), f"gave the label {_UNNAMED} to a bare tag", counts[tag])
-            names[tag] = standard
+            elif standard[2:] == name and options.outside_tag is None:
+                event = "read a tag without B- or I- as an entity's type; like neighbours join"
+                notes.add(place(tag), event, counts[tag])
+            names[tag] = standard or OUTSIDE
         if options.outside_tag is not None and OUTSIDE not in names.values():
             raise InputError(f"{path}: no token has the --outside-tag {options.outside_tag!r}.")
-    unchanged = all(tag == name for tag, name in names.items())
-    return tags if unchanged else [names[tag] for tag in tags]
+    if not causes and all(tag == name for tag, name in names.items()):
+        return tags, {}
+    faults = {index: causes[tag] for index, tag in enumerate(tags) if tag in causes}
+    if 0 in faults:
+        faults[0] += " If it is a title, remove it."
+    return [names.get(tag, OUTSIDE) for tag in tags], faults
+
+
+def _evident_outside(counts: Counter[str], names: dict[str, str]) -> str | None:
+    """A tag such as O that is too common to be a part of speech."""
+    for tag, name in names.items():
+        if name.upper() in (OUTSIDE, "OTHER") and 4 * counts[tag] >= counts.total():
+            return name
+    return None
 
 
 def _entity_tags(tags: list[str], outside: str | None) -> dict[str, str | None]:
     spelled = {tag: OUTSIDE if tag in PLACEHOLDERS else standard_tag(tag) for tag in tags}
     if outside is not None:
         spelled |= {tag: OUTSIDE for tag in tags if tag.casefold() == outside.casefold()}
-    unknown = {tag for tag in tags if spelled[tag] is None}
+    unknown = {tag for tag in tags if spelled[tag] is None and not _are_several(tag)}
     if set(spelled.values()) <= {OUTSIDE, None}:
         if unknown <= set("BIMELSU") and unknown & set("BI"):
             spelled |= {tag: f"{tag}-{_UNNAMED}" for tag in unknown}
@@ -87,12 +121,9 @@ def _entity_tags(tags: list[str], outside: str | None) -> dict[str, str | None]:
     return spelled
 
 
-def _why_unknown(tag: str, spelled: dict[str, str | None]) -> str:
-    if set(spelled.values()) - {OUTSIDE, None}:
-        return (
-            f"{quote(tag)} is not a tag such as O or B-PER. Correct the row, remove it if it is "
-            "a title, or name another column with --tag-column."
-        )
+def _why_no_prefix(tag: str, all_tags: Iterable[str]) -> str:
+    if any(map(_BRACKETS.fullmatch, all_tags)):
+        return "tags in brackets, as in CoNLL-2012's '(PERSON*', are not read. Convert them to IOB."
     return (
         f"tags such as {quote(tag)} have no B- or I- prefix. If they class every token, like "
         "parts of speech, add --token-classes. If they are entity types, name the tag of all "

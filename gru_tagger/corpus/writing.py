@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Any
 
 from gru_tagger.corpus.formats.columns import DOCUMENT_MARK
-from gru_tagger.corpus.from_spans import UTF16, wide_characters
-from gru_tagger.corpus.options import check_choice
+from gru_tagger.corpus.options import UTF16, check_choice
+from gru_tagger.corpus.spans.offsets import wide_characters
 from gru_tagger.documents import Corpus, Document, Entity, join_words, snap_to_tokens
 from gru_tagger.schemes import spans_to_tags
 from gru_tagger.tokens import token_offsets

@@ -108,7 +108,7 @@ def test_empty_tokens_and_odd_tags_are_reported(save):
         ("Ada B-PER\n#run\nhome O\n", "data:2: the row has no tag"),
         ("Ada B-PER\nran O\nLund LOC\n", "data:3: 'LOC' is not a tag"),
         ("Ada\tB-PER\nran\tO\nLund\tO\tB-LOC\n", "data:3: the row has 3 cells"),
-        ("Ada PER\nran O\n", "data:1: .*--token-classes.*--outside-tag"),
+        ("Ada PER\nran VERB\n", "data:1: .*--token-classes.*--outside-tag"),
         ("Ada 1\nran 0\n", "data:1: .*--labels"),
         ("Ada B-PER B-PER\nran O O\n", "data:1: .*--tag-column 2"),
         ('word,tag\nAda,B-PER\n",O\nran,O\n",O\n', "data:3: a quotation mark"),

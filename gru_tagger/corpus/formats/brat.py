@@ -2,8 +2,8 @@
 
 import re
 
-from gru_tagger.corpus.from_spans import GivenSpan, SpanRecord
 from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord
 from gru_tagger.errors import InputError
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
@@ -30,7 +30,7 @@ def read_brat(lines: list[str], text: str, path: str, notes: Notes) -> SpanRecor
     if "\r\n" in text and not _fits(spans, text) and _fits(spans, text.replace("\r\n", "\n")):
         notes.add(path, "counted each CRLF as one character, as the offsets do")
         text = text.replace("\r\n", "\n")
-    return SpanRecord(text, spans, 1)
+    return SpanRecord(text, spans, path, 1)
 
 
 def _pieces(offsets: str, text: str) -> list[tuple[int, int]]:

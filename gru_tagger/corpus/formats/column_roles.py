@@ -14,7 +14,7 @@ from gru_tagger.corpus.formats.token_rows import (
     plain,
 )
 from gru_tagger.corpus.from_tags import TaggedTokens
-from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.notes import Notes, place_of, quote
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tag_spelling import PLACEHOLDERS, standard_tag
 from gru_tagger.errors import InputError
@@ -24,6 +24,18 @@ _CHUNK = re.compile(r"NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC")
 _MISC = re.compile("misc")
 _MISC_TAG = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.I)
 _INDEX = re.compile(r"[\d.-]*")
+
+
+def only_layer(table: TokenRows, options: ReadingOptions, notes: Notes) -> TaggedTokens:
+    """The tokens with their tags, if just one column could be meant."""
+    layers = tag_layers(table, options, notes)
+    (first, tokens), *others = layers.items()
+    if others:
+        raise InputError(
+            f"{place_of(tokens.path, tokens.lines[0])}: columns {' and '.join(map(str, layers))} "
+            f"hold tags, perhaps gold and predicted. Choose one, as in --tag-column {first}."
+        )
+    return tokens
 
 
 def tag_layers(table: TokenRows, options: ReadingOptions, notes: Notes) -> dict[int, TaggedTokens]:

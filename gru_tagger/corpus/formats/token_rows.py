@@ -45,12 +45,12 @@ class TokenRows:
         return len(self.tokens.lines)
 
     def add_row(self, row: list[str], line: int) -> None:
-        """Adds a row, padded or cut to the table's width unless that would lose a tag."""
+        """Adds a row, padded or cut to the table's width. To cut off a tag is a fault."""
         if len(row) != self.width:
             if self.width > 1 and has_tag(row[self.width :]):
-                raise InputError(
-                    f"{self.tokens.path}:{line}: the row has {len(row)} cells where others have "
-                    f"{self.width}. Correct it; in CSV, quote a token that holds the delimiter."
+                self.tokens.faults[len(self)] = (
+                    f"the row has {len(row)} cells where others have {self.width}. "
+                    "In CSV, quote a token that holds the delimiter."
                 )
             row = (row + [""] * self.width)[: self.width]
         self.cells += row

@@ -1,0 +1,48 @@
+"""From spans in code points to a document: edges and overlaps."""
+
+from gru_tagger.corpus.notes import Notes, place_of
+from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord, is_mid_word
+from gru_tagger.documents import Document, Entity
+
+
+def build_from_spans(record: SpanRecord, notes: Notes) -> Document:
+    """The record's document. Whatever had to change is noted."""
+    text, path, line, tokens = record.text, record.path, record.line, record.tokens
+    entities = []
+    for span in record.spans:
+        place = place_of(path, span.line or line)
+        if entity := _trimmed(text, span, place, notes):
+            entities.append((entity, place))
+    kept = _without_overlaps(entities, len(text), notes)
+    return Document(text, kept, tokens, (0,) if tokens else (), path, line, (line,) * len(tokens))
+
+
+def _trimmed(text: str, span: GivenSpan, place: str, notes: Notes) -> Entity | None:
+    found = text[span.start : span.end]
+    trimmed = found.strip()
+    if not trimmed:
+        notes.add(place, "dropped a span that is empty or only white space")
+        return None
+    if trimmed != found:
+        notes.add(place, "trimmed white space from the edge of a span")
+    start = span.end - len(found.lstrip())
+    end = start + len(trimmed)
+    if is_mid_word(text, start) or is_mid_word(text, end):
+        notes.add(place, "kept a span that starts or ends mid-word")
+    return Entity(start, end, span.label, trimmed, span.score)
+
+
+def _without_overlaps(
+    entities: list[tuple[Entity, str]], length: int, notes: Notes
+) -> tuple[Entity, ...]:
+    """Of spans that overlap the longest stays, and of equals the first."""
+    taken, kept = bytearray(length), set()
+    for entity, place in sorted(entities, key=lambda pair: -len(pair[0].text)):
+        if entity in kept:
+            notes.add(place, "dropped a duplicate span")
+        elif taken.find(1, entity.start, entity.end) >= 0:
+            notes.add(place, "dropped a span that is nested in or overlaps one at least as long")
+        else:
+            taken[entity.start : entity.end] = b"\1" * len(entity.text)
+            kept.add(entity)
+    return tuple(sorted(kept))
