@@ -1,7 +1,10 @@
 """A Hugging Face token-classification model that labels text for the GRU to learn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from gru_tagger.corpus.notes import Notes, quote
+from gru_tagger.corpus.options import ReadingOptions
+from gru_tagger.corpus.tag_spelling import standardize
 from gru_tagger.documents import Document, entities_at
 from gru_tagger.errors import InputError, missing_extra
 from gru_tagger.schemes import OUTSIDE, tags_to_spans
@@ -25,14 +28,22 @@ class Teacher:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, add_prefix_space=True, trust_remote_code=False
             )
-            model = transformers.AutoModelForTokenClassification.from_pretrained(
-                name, trust_remote_code=False
+            model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
+                name, trust_remote_code=False, output_loading_info=True
             )
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"{name}: cannot load this teacher: {error}") from error
+        # A sentence classifier's last layer can have the very name and shape of a tagger's.
+        kinds = " ".join(model.config.architectures or ())
+        if loading["missing_keys"] or "SequenceClassification" in kinds:
+            raise InputError(
+                f"{name}: not trained to tag tokens{f' (it is a {kinds})' if kinds else ''}. "
+                "Give a token-classification model, such as dslim/bert-base-NER."
+            )
+        self._tags = _standard_tags(model.config.id2label, name)
         self._max_pieces = min(_MAX_PIECES, self._tokenizer.model_max_length)
         if bfloat16 is None:  # twice as fast where the processor has it, and slow elsewhere
-            bfloat16 = torch.cpu._is_avx512_bf16_supported()
+            bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
         self._model = model.eval().to(torch.bfloat16 if bfloat16 else torch.float32)
 
     def label(self, texts: Sequence[str]) -> list[Document]:
@@ -79,8 +90,22 @@ class Teacher:
                 passage_tags = tags[rows["overflow_to_sample_mapping"][row]]
                 for word, index in reversed(list(zip(rows.word_ids(row), classes, strict=False))):
                     if word is not None:
-                        passage_tags[word] = self._model.config.id2label[index]
+                        passage_tags[word] = self._tags[index]
         return tags
+
+
+def _standard_tags(classes: Mapping[int, str], name: str) -> dict[int, str]:
+    """A teacher's classes, read as a file's tags are. Beside O, they need no prefixes."""
+    spelled = [str(tag).strip() for tag in classes.values()]
+    try:
+        options = ReadingOptions(outside_tag=OUTSIDE)
+        tags = standardize(spelled, range(len(spelled)), name, options, Notes())
+    except InputError as error:
+        raise InputError(
+            f"{name}: its classes {quote(spelled)} are not entity tags such as O, B-PER and I-PER. "
+            "If they stand for such tags, name them under id2label in its config.json."
+        ) from error
+    return dict(zip(classes, tags, strict=True))
 
 
 def _passages(text: str, tokens: Sequence[tuple[int, int]]) -> Iterator[list[str]]:
