@@ -34,7 +34,7 @@ def command(
 
     FILE is an annotation file, a folder or an archive; - is standard input.
     """
-    with open_output(out, [*files, *filter(None, [reading.get("labels")])]) as stream:
+    with open_output(out, [*files, reading.get("labels")]) as stream:
         corpus = relabel(read_corpus(*files, **reading), mapping, ignore)
         report(corpus.notes)
         stream.writelines(format_corpus(corpus, to))

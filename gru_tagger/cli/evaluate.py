@@ -90,7 +90,7 @@ def command(
         raise click.UsageError("--predictions-column needs --predictions.")
     reading, rules = reading | {"strict": strict}, LabelRules(mapping, ignore)
     gold_name = ", ".join(map(str, gold_paths))
-    inputs = [*gold_paths, *train_paths, *filter(None, (predictions, baseline_predictions))]
+    inputs = [*gold_paths, *train_paths, predictions, baseline_predictions, reading.get("labels")]
     until_the_end = click.get_current_context().with_resource
     gold_paths = tuple(until_the_end(rereadable(path)) for path in gold_paths)
 

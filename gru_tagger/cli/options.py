@@ -1,6 +1,7 @@
 """Options and notes that several commands share."""
 
 import functools
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -8,9 +9,19 @@ import click
 
 from gru_tagger.corpus.options import FORMATS, OFFSET_UNITS
 from gru_tagger.schemes import SCHEMES
-from gru_tagger.terminal import printable
+from gru_tagger.terminal import erase_line, printable
 
 Command = Callable[..., Any]
+
+
+class NumberRange(click.FloatRange):
+    """A range of floats that refuses NaN, which passes every comparison with a bound."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
 def _one_of(choices: Iterable[str]) -> click.Choice:
@@ -99,4 +110,4 @@ def _parse_mapping(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]
 def report(notes: Iterable[str]) -> None:
     """Prints notes on standard error."""
     for note in notes:
-        click.echo(f"Note: {printable(note)}", err=True)
+        click.echo(f"{erase_line()}Note: {printable(note)}", err=True)

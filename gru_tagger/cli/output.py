@@ -1,6 +1,7 @@
 """Where a command writes its results."""
 
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,45 +9,78 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from gru_tagger.corpus.options import PathName
+from gru_tagger.corpus.sources import is_standard_output
 from gru_tagger.errors import InputError
+from gru_tagger.folder import META_FILE, NETWORK_FILE
 from gru_tagger.staging import staged
+
+_SETTINGS: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
+_NETWORK_SUFFIXES = (".keras", ".h5", ".pb", ".tflite")
 
 
 @contextmanager
-def open_output(path: PathName | None, inputs: Iterable[PathName] = ()) -> Iterator[TextIO]:
+def open_output(path: PathName | None, inputs: Iterable[PathName | None] = ()) -> Iterator[TextIO]:
     """A UTF-8 stream to standard output, or to a file that appears only if all goes well.
 
     Args:
         path: The file; None or "-" for standard output.
         inputs: Files and folders that the command reads. No file among them is ever replaced.
     """
-    settings: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
+    given = [name for name in inputs if name]
     if path is None or str(path) in ("-", "/dev/stdout"):
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(**settings)
-        yield sys.stdout
-        sys.stdout.flush()
+        with _standard_output(given) as stream:
+            yield stream
         return
     target = Path(path)
     if target.is_dir():
         raise InputError(f"{target}: is a folder. Give the name of a file to write.")
     if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
-        with target.open("w", **settings) as stream:
+        with target.open("w", **_SETTINGS) as stream:
             yield stream
         return
-    if target.exists() and any(_is_read_with(target, Path(given)) for given in inputs):
-        raise InputError(f"{target}: is also an input, which would be lost. Write to another file.")
-    with staged(target) as new, new.open("w", **settings) as stream:
+    if target.exists():
+        check_is_free(target, given)
+    with staged(target) as new, new.open("w", **_SETTINGS) as stream:
         if target.exists():
             new.chmod(target.stat().st_mode)
         yield stream
 
 
+def check_is_free(target: Path, inputs: Iterable[PathName]) -> None:
+    """Refuses to write over part of a model, or to a file that the command reads."""
+    real = target.resolve()
+    is_meta = real.name == META_FILE and real.with_name(NETWORK_FILE).exists()
+    if real.exists() and (is_meta or real.suffix in _NETWORK_SUFFIXES):
+        raise InputError(f"{target}: is part of a model, which would be lost. Write elsewhere.")
+    if any(_is_read_with(target, Path(given)) for given in inputs):
+        raise InputError(f"{target}: is also an input, which would be lost. Write to another file.")
+
+
+@contextmanager
+def _standard_output(inputs: Iterable[PathName]) -> Iterator[TextIO]:
+    for given in inputs:
+        if is_standard_output(_path_of(given)):
+            raise InputError(f"{given}: is also the output. Write to another file.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(**_SETTINGS)
+    try:
+        yield sys.stdout
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python would try again at exit, and report it a second time
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
+
+
+def _path_of(given: PathName) -> Path:
+    return Path("/dev/stdin" if str(given) == "-" else given)
+
+
 def _is_read_with(target: Path, given: Path) -> bool:
-    if str(given) == "-":
-        given = Path("/dev/stdin")
+    given = _path_of(given)
     if given.is_dir():
         return target.resolve().is_relative_to(given.resolve())
     is_brat = given.suffix in (".ann", ".txt") and given.with_suffix(".ann").exists()
     read = [given.with_suffix(".ann"), given.with_suffix(".txt")] if is_brat else [given]
-    return any(path.exists() and target.samefile(path) for path in read)
+    return target.exists() and any(path.exists() and target.samefile(path) for path in read)

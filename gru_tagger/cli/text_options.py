@@ -5,25 +5,64 @@ from typing import Any
 
 import click
 
-from gru_tagger.cli.options import Command
-from gru_tagger.corpus.texts import TEXT_FORMATS
+from gru_tagger.cli.options import Command, report
+from gru_tagger.corpus.texts import TEXT_FORMATS, TextReader
+from gru_tagger.errors import InputError
+
+
+class BadRecords:
+    """Reports and counts what cannot be read, or keeps the first error for the end of the run."""
+
+    def __init__(self, skip: bool) -> None:
+        self._skip = skip
+        self._skipped = 0
+        self._error: InputError | None = None
+
+    def goes_on_after(self, error: InputError) -> bool:
+        if self._skip:
+            self._skipped += 1
+            report([f"skipped {error}"])
+        else:
+            self._error = error
+        return self._skip
+
+    def conclude(self, good_records: int) -> None:
+        """Raises the error that ended the run, or says how much was skipped."""
+        if self._error:
+            raise self._error
+        if self._skipped:
+            count = f"{self._skipped:,} bad " + (
+                "file or record" if self._skipped == 1 else "files or records"
+            )
+            if not good_records:
+                raise InputError(f"Skipped {count}, which left nothing to read.")
+            report([f"skipped {count}, and read {good_records:,} good."])
 
 
 def text_options(command: Command) -> Command:
-    """Adds the options of `read_texts`, and passes them as the dict `reading`."""
+    """Adds the options for reading texts, and passes them as `reader` and `bad_records`."""
 
     @click.option("--lines", is_flag=True, help="Each line of plain text is a document.")
-    @click.option("--text-field", metavar="NAME", help="The JSON field or CSV column of the text.")
+    @click.option(
+        "--text-field",
+        metavar="NAME",
+        help="The JSON field or CSV column of the text. A nested one is named as in msg.body.",
+    )
     @click.option("--encoding", metavar="NAME", help="The files' encoding, if not UTF-8.")
     @click.option(
         "--input-format",
         "format",
         type=click.Choice(TEXT_FORMATS, case_sensitive=False),
-        help="The files' format, if it is not recognised.",
+        help="The files' format, if it is not recognised. In tsv, quotation marks are only text.",
+    )
+    @click.option(
+        "--skip-bad",
+        is_flag=True,
+        help="Report each file or record that cannot be read, and go on.",
     )
     @functools.wraps(command)
-    def gather(**kwargs: Any) -> Any:
+    def gather(skip_bad: bool, **kwargs: Any) -> Any:
         reading = {name: kwargs.pop(name) for name in ("lines", "text_field", "encoding", "format")}
-        return command(reading=reading, **kwargs)
+        return command(reader=TextReader(**reading), bad_records=BadRecords(skip_bad), **kwargs)
 
     return gather

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gru_tagger.cli.options import label_options, reading_options, report
+from gru_tagger.cli.options import NumberRange, label_options, reading_options, report
 from gru_tagger.cli.startup import import_tensorflow, load_tagger
 from gru_tagger.corpus import read_corpus, relabel, unlabelled_runs
 from gru_tagger.documents import Corpus, labels_of
@@ -37,7 +37,7 @@ _POSITIVE = click.IntRange(min=1)
     help="Also learn from what the label command wrote.",
 )
 @click.option("--epochs", type=_POSITIVE, help="[default: by the size of the data]")
-@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="Its peak.")
+@click.option("--learning-rate", type=NumberRange(0, 1, min_open=True), help="Its peak.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
 @click.option("--resume", is_flag=True, help="Go on with a run that was stopped.")
 @click.option(

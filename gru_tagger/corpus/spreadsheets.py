@@ -1,9 +1,10 @@
 """CSV and TSV files as spreadsheets and data frames save them."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec, module_from_spec
+from typing import Any
 
 from gru_tagger.corpus.formats.columns import DOCUMENT_MARK
 from gru_tagger.corpus.formats.token_rows import HEADER_SEARCH_LINES, TokenRows, find_header
@@ -18,22 +19,39 @@ DELIMITERS = ",;\t|"
 _UNCLOSED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*(?:\t|$)')
 
 
+class BadQuotesError(InputError):
+    """A row breaks CSV's quoting rules."""
+
+
+def _own_csv_parser() -> Any:
+    """A second copy of the standard parser, whose limit on a cell is not the whole process's."""
+    spec: Any = find_spec("_csv")
+    parser = module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(MAX_LINE_CHARACTERS)
+    return parser
+
+
+_CSV = _own_csv_parser()
+
+
 def split_line(line: str, delimiter: str) -> list[str]:
     """One line's cells, for telling the layout."""
-    return next(csv.reader([line[:10_000].rstrip("\r\n")], delimiter=delimiter), [])
+    return next(_CSV.reader([line[:10_000].rstrip("\r\n")], delimiter=delimiter), [])
 
 
-def csv_rows(lines: Iterable[str], delimiter: str, path: str) -> Iterator[tuple[int, list[str]]]:
+def csv_rows(
+    lines: Iterable[str], delimiter: str, path: str, first_line: int = 1
+) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line that it starts on."""
-    csv.field_size_limit(MAX_LINE_CHARACTERS)
     padding_is_safe = delimiter != "\t"
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=padding_is_safe, strict=True)
-    number = 1
+    reader = _CSV.reader(lines, delimiter=delimiter, skipinitialspace=padding_is_safe, strict=True)
+    number = first_line
     try:
         for row in reader:
             yield number, row
-            number = reader.line_num + 1
-    except csv.Error as error:
+            number = first_line + reader.line_num
+    except _CSV.Error as error:
         raise _bad_quotes(path, number) from error
 
 
@@ -91,7 +109,7 @@ def read_spreadsheet(
 
 
 def _bad_quotes(path: str, line: int) -> InputError:
-    return InputError(
+    return BadQuotesError(
         f"{path}:{line}: a quotation mark is not closed properly. In CSV, a cell that holds one "
         'is put in quotes and has it doubled: """".'
     )

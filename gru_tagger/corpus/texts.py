@@ -3,64 +3,85 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, TextIO
 
-from gru_tagger.corpus.formats.token_rows import HEADER_SEARCH_LINES
-from gru_tagger.corpus.json_values import TEXT_FIELDS, find_field, json_records, looks_like_json
-from gru_tagger.corpus.notes import quote
+from gru_tagger.corpus.json_values import json_records_or_errors, looks_like_json
+from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import PathName, check_choice
-from gru_tagger.corpus.sources import Source, find_sources
-from gru_tagger.corpus.spreadsheets import DELIMITERS, csv_rows, split_line
+from gru_tagger.corpus.sources import STANDARD_INPUT, Source, find_all_sources
+from gru_tagger.corpus.text_records import MAX_TEXT_CHARACTERS, TextRecord, text_record, too_long
+from gru_tagger.corpus.text_tables import table_texts
 from gru_tagger.errors import InputError
 
-TEXT_FORMATS = ("text", "json", "csv")
+TEXT_FORMATS = ("text", "json", "csv", "tsv")
 _SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv"}
+_LEADING_BLANK_LINES = 1000
+
+RecordsOrErrors = Iterator[TextRecord | InputError]
 
 
-class TextRecord(NamedTuple):
-    """A text, and the other fields of its record."""
-
-    text: str
-    fields: dict[str, Any]
-
-
-def read_texts(
-    paths: Iterable[PathName] | PathName = (),
-    *,
-    lines: bool = False,
-    text_field: str | None = None,
-    encoding: str | None = None,
-    format: str | None = None,
-) -> Iterator[TextRecord]:
+def read_texts(paths: Iterable[PathName] | PathName = (), **options: Any) -> Iterator[TextRecord]:
     """Streams the texts of files, folders and archives, or of standard input if there are none.
 
-    Args:
+    The options are the attributes of `TextReader`.
+    """
+    for record in TextReader(**options).read(paths, Notes()):
+        if isinstance(record, InputError):
+            raise record
+        yield record
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextReader:
+    """Reads texts, going on past those that are bad.
+
+    Attributes:
         lines: A plain text file holds a document a line, blank ones included, rather than one.
         text_field: The JSON field or CSV column of the text, if it has no usual name.
         encoding: The files' encoding, if not UTF-8.
-        format: "text", "json" or "csv", to overrule the file's extension and first line.
+        format: One of `TEXT_FORMATS`, to overrule the file's extension and first line.
     """
-    check_choice("format", format, TEXT_FORMATS)
-    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    names = TEXT_FIELDS if text_field is None else (text_field,)
-    for source in find_sources(paths or ["-"], encoding):
-        stream = source.lines()
+
+    lines: bool = False
+    text_field: str | None = None
+    encoding: str | None = None
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("format", self.format, TEXT_FORMATS)
+
+    def read(self, paths: Iterable[PathName] | PathName, notes: Notes) -> RecordsOrErrors:
+        """Each record, or an error in its place. An error may stand for the rest of a file."""
+        paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        for source in find_all_sources(paths or ["-"], self.encoding):
+            if isinstance(source, InputError):
+                yield source
+                continue
+            try:
+                with source.open_text() as stream:
+                    yield from self._records(source, stream, notes)
+            except InputError as error:
+                yield error
+
+    def _records(self, source: Source, stream: TextIO, notes: Notes) -> RecordsOrErrors:
+        rest = source.lines_of(stream)
         head = []
-        for line in stream:
+        for line in islice(rest, _LEADING_BLANK_LINES):
             head.append(line)
-            if line.strip():
+            # Whoever writes a blank line to a pipe may be waiting for its answer.
+            if line.strip() or (self.lines and not self.text_field):
                 break
-        content = chain(head, stream)
-        found = format or _recognize(source, "".join(head), text_field)
+        lines = chain(head, rest)
+        found = self.format or _recognize(source, "".join(head), self.text_field)
         if found == "json":
-            yield from _json_texts(content, source.name, names)
-        elif found == "csv":
-            yield from _csv_texts(content, source, names)
-        elif lines:
-            yield from (TextRecord(line.rstrip("\r\n"), {}) for line in content)
-        else:
-            yield TextRecord("".join(content), {})
+            return _json_texts(lines, source, self.text_field)
+        if found in ("csv", "tsv"):
+            return table_texts(lines, source, self.text_field, self.format, notes)
+        if self.lines:
+            return _line_texts(lines, source)
+        return iter([_whole_text("".join(head) + stream.read(MAX_TEXT_CHARACTERS + 1), source)])
 
 
 def _recognize(source: Source, first_line: str, text_field: str | None) -> str:
@@ -70,7 +91,7 @@ def _recognize(source: Source, first_line: str, text_field: str | None) -> str:
         return "json"
     if looks_like_json(first_line):
         try:
-            value = json.loads(first_line)
+            value = json.loads(first_line, strict=False, parse_int=str)
         except (ValueError, RecursionError):
             value = None
         first = value[0] if isinstance(value, list) and value else value
@@ -79,63 +100,39 @@ def _recognize(source: Source, first_line: str, text_field: str | None) -> str:
     return "csv" if text_field else "text"
 
 
-def _json_texts(lines: Iterable[str], path: str, names: tuple[str, ...]) -> Iterator[TextRecord]:
-    for line, record in json_records(lines, path):
-        if isinstance(record, str):
-            yield TextRecord(record, {})
-        elif not isinstance(record, dict):
-            raise InputError(f"{path}:{line}: expected a JSON object, but found {quote(record)}.")
-        elif field := find_field(record, names, str) or find_field(record, names, type(None)):
-            yield TextRecord(record.pop(field) or "", record)
+def _json_texts(lines: Iterable[str], source: Source, text_field: str | None) -> RecordsOrErrors:
+    path = source.name
+    for line, record in json_records_or_errors(lines, path, source.check_decoded):
+        if type(record) is dict:
+            yield text_record(record, text_field, path, line)
+        elif isinstance(record, str):
+            yield text_record({"text": record}, None, path, line)
+        elif isinstance(record, InputError):
+            yield record
         else:
-            raise _no_text(f"{path}:{line}", list(record))
+            yield InputError(f"{path}:{line}: expected a JSON object, but found {quote(record)}.")
 
 
-def _csv_texts(
-    lines: Iterator[str], source: Source, names: tuple[str, ...]
-) -> Iterator[TextRecord]:
-    head = list(islice(lines, HEADER_SEARCH_LINES))
-    if not "".join(head).strip():
-        return
-    skipped, delimiter = _find_header(head, source, names)
-    rows = csv_rows(chain(["\n"] * skipped, head[skipped:], lines), delimiter, source.name)
-    filled = ((line, row) for line, row in rows if "".join(row).strip())
-    header = _distinct([name.strip() for name in next(filled)[1]])
-    field = find_field(dict.fromkeys(header, ""), names, str) or ""
-    for line, row in filled:
-        if "".join(row[len(header) :]).strip():
-            raise InputError(
-                f"{source.name}:{line}: {len(row)} cells under a header of {len(header)}. "
-                f"Put quotes around a text that holds {delimiter!r}."
-            )
-        record = dict.fromkeys(header, "") | dict(zip(header, row, strict=False))
-        yield TextRecord(record.pop(field), record)
+def _line_texts(lines: Iterable[str], source: Source) -> RecordsOrErrors:
+    path, file = source.name, _file_field(source)
+    for number, line in enumerate(lines, 1):
+        text = line.rstrip("\r\n")
+        try:
+            source.check_decoded(text, number)
+            if len(text) > MAX_TEXT_CHARACTERS:
+                raise too_long(f"{path}:{number}")
+        except InputError as error:
+            yield error
+        else:
+            yield TextRecord(text, {**file, "line": number}, (), path, number)
 
 
-def _find_header(head: list[str], source: Source, names: tuple[str, ...]) -> tuple[int, str]:
-    """The number of lines above the header, and its delimiter."""
-    delimiters = "\t" + DELIMITERS if source.suffix == ".tsv" else DELIMITERS
-    headers = [
-        (index, len(cells) == 1, delimiter)
-        for index, line in enumerate(head)
-        for delimiter in delimiters
-        if find_field(dict.fromkeys(cells := split_line(line, delimiter), ""), names, str)
-    ]
-    if not headers:
-        line = next(line for line in head if line.strip())
-        cells = max((split_line(line, delimiter) for delimiter in delimiters), key=len)
-        raise _no_text(f"{source.name}:{head.index(line) + 1}", cells)
-    index, _, delimiter = min(headers, key=lambda header: header[:2])
-    return index, delimiter
+def _whole_text(text: str, source: Source) -> TextRecord:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise too_long(source.name)
+    source.check_decoded(text, 1)
+    return TextRecord(text, _file_field(source), (), source.name)
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """Numbers the columns that repeat a name, so that none is lost."""
-    return [name if names.index(name) == i else f"{name}_{i + 1}" for i, name in enumerate(names)]
-
-
-def _no_text(place: str, fields: list[str]) -> InputError:
-    return InputError(
-        f"{place}: found no text among the fields {quote(fields)}. Name it with --text-field, "
-        "or read the file as it stands with --input-format text."
-    )
+def _file_field(source: Source) -> dict[str, Any]:
+    return {} if source.name == STANDARD_INPUT else {"file": source.name}

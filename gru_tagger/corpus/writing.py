@@ -1,13 +1,16 @@
 """Writing documents as span JSON Lines, CoNLL columns or Doccano's import format."""
 
-import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
+from math import floor
 from typing import Any
 
+import msgspec
+
 from gru_tagger.corpus.formats.columns import DOCUMENT_MARK
+from gru_tagger.corpus.json_writing import json_lines
 from gru_tagger.corpus.options import UTF16, check_choice
 from gru_tagger.corpus.spans.offsets import wide_characters
 from gru_tagger.documents import Corpus, Document, Entity, join_words, snap_to_tokens
@@ -15,10 +18,17 @@ from gru_tagger.schemes import spans_to_tags
 from gru_tagger.tokens import token_offsets
 
 OUTPUT_FORMATS = ("jsonl", "conll", "doccano")
-_encode = json.JSONEncoder(ensure_ascii=False).encode
-# JSON allows these bare, but they end a line for many readers or cannot be encoded.
-_ESCAPED_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+
+class _JsonEntity(msgspec.Struct, gc=False, omit_defaults=True):
+    """Twice as fast to make as a dict."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float | None = None
 
 
 def format_document(
@@ -32,28 +42,18 @@ def format_document(
     """A document as "jsonl", "conll" or "doccano", with its final newline.
 
     Args:
-        fields: Other fields for a JSON record. The text and entities replace any of their names.
+        fields: The record's other fields. CoNLL gets them as a comment.
         scores: Give each entity's score in "jsonl".
         token_classes: Write labels without prefixes in "conll".
     """
     check_choice("output format", to, OUTPUT_FORMATS)
-    if to == "conll":
-        return f"{DOCUMENT_MARK}\tO\n\n{_columns(document, token_classes)}"
-    record = {**(fields or {}), "text": document.text}
+    text, entities, fields = document.text, document.entities, fields or {}
     if to == "jsonl":
-        record["entities"] = [_entity_record(entity, scores) for entity in document.entities]
-        if record.get("offsets") == UTF16:
-            del record["offsets"]
-    else:
-        wide = wide_characters(document.text)  # Doccano counts as its browser does
-        record["label"] = [
-            [start + bisect_left(wide, start), end + bisect_left(wide, end), label]
-            for start, end, label, *_ in document.entities
-        ]
-        record.pop("entities", None)  # a reader would take these for the annotations
-        if wide:
-            record["offsets"] = UTF16
-    return _ESCAPED_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(record)) + "\n"
+        return json_lines([span_record(text, entities, fields, scores)])
+    if to == "doccano":
+        return json_lines([doccano_record(text, entities, fields)])
+    comment = f"# fields = {json_lines([fields])}" if fields else ""
+    return f"{DOCUMENT_MARK}\tO\n\n{comment}{_columns(document, token_classes)}"
 
 
 def format_corpus(corpus: Corpus, to: str) -> Iterator[str]:
@@ -67,10 +67,46 @@ def format_corpus(corpus: Corpus, to: str) -> Iterator[str]:
             yield format_document(document, to, scores=scores, token_classes=corpus.token_classes)
 
 
-def _entity_record(entity: Entity, scores: bool) -> dict[str, Any]:
-    start, end, label, text, score = entity
-    record = {"start": start, "end": end, "label": label, "text": text}
-    return record | {"score": round(score, 4)} if scores else record
+def span_record(
+    text: str, entities: Sequence[Entity], fields: Mapping[str, Any], scores: bool
+) -> dict[str, Any]:
+    """A record of this package's own format, for `json_lines`. It is on `tag`'s hot path."""
+    if "offsets" in fields and fields["offsets"] == UTF16:  # a reader would believe it
+        fields = renamed(fields, ["offsets"])
+    if "text" in fields or "entities" in fields:
+        fields = renamed(fields, ["text", "entities"])
+    spans: list[_JsonEntity] = []
+    record = {**fields}
+    record["text"], record["entities"] = text, spans
+    for start, end, label, name, score in entities:
+        rounded = floor(score * 1e4 + 0.5) / 1e4 if scores else None  # round() takes far longer
+        spans.append(_JsonEntity(start, end, label, name, rounded))
+    return record
+
+
+def doccano_record(
+    text: str, entities: Sequence[Entity], fields: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A record for Doccano to import, which counts offsets as its browser does."""
+    wide = wide_characters(text)
+    spans = [
+        [start + bisect_left(wide, start), end + bisect_left(wide, end), label]
+        for start, end, label, _, _ in entities
+    ]
+    # A reader would take "entities" for the annotations.
+    fields = renamed(fields, ["text", "label", "offsets", "entities"])
+    return {**fields, "text": text, "label": spans, "offsets": UTF16}
+
+
+def renamed(fields: Mapping[str, Any], taken: Collection[str]) -> dict[str, Any]:
+    """Input fields, with "input_" before each name that the output has taken for its own."""
+
+    def free_name(name: str) -> str:
+        while name in taken or name in fields:
+            name = f"input_{name}"
+        return name
+
+    return {free_name(name) if name in taken else name: value for name, value in fields.items()}
 
 
 def _columns(document: Document, token_classes: bool) -> str:

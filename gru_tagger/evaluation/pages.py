@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain, repeat
 
 import jinja2
 
@@ -24,14 +25,14 @@ class _Hues(dict[str, int]):
         return self[label]
 
 
-def entity_page(documents: Iterable[Document]) -> Iterator[str]:
-    """Streams a page that shows each document's entities in its text."""
+def entity_page(documents: Iterable[Document], captions: Iterable[str] = ()) -> Iterator[str]:
+    """Streams a page that shows each document's entities in its text, below any caption."""
     label_counts: Counter[str] = Counter()
 
-    def counted() -> Iterator[Document]:
-        for document in documents:
+    def counted() -> Iterator[tuple[Document, str]]:
+        for document, caption in zip(documents, chain(captions, repeat("")), strict=False):
             label_counts.update(entity.label for entity in document.entities)
-            yield document
+            yield document, caption
 
     template = _environment().get_template("entities.html")
     return template.generate(

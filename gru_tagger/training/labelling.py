@@ -1,11 +1,13 @@
 """Labelling many texts with a teacher, into a file that a killed run can add to."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import Any
 
 from gru_tagger.corpus import format_document
+from gru_tagger.corpus.writing import renamed
 from gru_tagger.documents import Document
 from gru_tagger.errors import InputError
 
@@ -13,15 +15,26 @@ _CHUNK_TEXTS = 64
 
 
 def label_texts(
-    texts: Iterable[str], label: Callable[[Sequence[str]], list[Document]], teacher: str, out: Path
+    texts: Iterable[str],
+    label: Callable[[Sequence[str]], list[Document]],
+    teacher: str,
+    out: Path,
+    fields: Iterable[Mapping[str, Any]] = (),
 ) -> Iterator[int]:
-    """Appends a span record to `out` for each text that it lacks; yields how many it holds."""
+    """Appends a span record to `out` for each text that it lacks; yields how many it holds.
+
+    Args:
+        fields: Each text's other fields, which pass through.
+    """
     texts = iter(texts)
     done = _skip_labelled(texts, teacher, out)
+    passed = islice(chain(fields, repeat({})), done, None)
     yield done
     while chunk := list(islice(texts, _CHUNK_TEXTS)):
-        fields = {"teacher": teacher}
-        records = [format_document(document, "jsonl", fields=fields) for document in label(chunk)]
+        records = []
+        for document in label(chunk):
+            own = {"teacher": teacher} | renamed(next(passed), ["teacher"])
+            records.append(format_document(document, "jsonl", fields=own))
         with out.open("ab") as file:
             file.write("".join(records).encode())
         done += len(chunk)
@@ -39,7 +52,7 @@ def _skip_labelled(texts: Iterator[str], teacher: str, out: Path) -> int:
                 file.truncate(file.tell() - len(line))
                 break
             try:
-                record = json.loads(line)
+                record = json.loads(line, parse_int=str)
                 is_next = record["teacher"] == teacher and record["text"] == next(texts, None)
             except (ValueError, KeyError, TypeError):
                 is_next = False

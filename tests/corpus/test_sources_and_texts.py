@@ -13,6 +13,10 @@ from gru_tagger.corpus import read_corpus, read_texts, sources
 COLUMNS = "Inés B-PER\nran O\n"
 
 
+def pairs(*arguments, **options):
+    return [(record.text, record.other_fields()) for record in read_texts(*arguments, **options)]
+
+
 @pytest.mark.parametrize("compress", [gzip.compress, lzma.compress, bz2.compress])
 def test_compressed_files(entities, compress):
     assert entities(compress(COLUMNS.encode())) == [("Inés", "PER")]
@@ -51,7 +55,7 @@ def test_input_past_a_limit_is_refused(entities, monkeypatch, limit):
 
 def test_plain_text_keeps_its_line_ends(save):
     path = save("\ufeff[1] One\r\n\r\nTwo\u2028more\r\n")
-    assert list(read_texts([path])) == [("[1] One\r\n\r\nTwo\u2028more\r\n", {})]
+    assert pairs([path]) == [("[1] One\r\n\r\nTwo\u2028more\r\n", {"file": path})]
     assert [r.text for r in read_texts([path], lines=True)] == ["[1] One", "", "Two\u2028more"]
 
 
@@ -66,19 +70,19 @@ def test_plain_text_keeps_its_line_ends(save):
     ],
 )
 def test_other_fields_pass_through(save, name, content):
-    assert list(read_texts([save(content, name)])) == [("One, two", {"id": "1"})]
+    assert pairs([save(content, name)]) == [("One, two", {"id": "1"})]
 
 
 @pytest.mark.parametrize(("name", "content"), [("a.csv", "note\nHi\n"), ("a", '{"note": "Hi"}')])
 def test_an_unusual_text_field_must_be_named(save, name, content):
     with pytest.raises(InputError, match=f"{name}:1: .*--text-field"):
         list(read_texts([save(content, name)]))
-    assert list(read_texts([name], text_field="note")) == [("Hi", {})]
+    assert pairs([name], text_field="note") == [("Hi", {})]
 
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b'{"text": "Hi", "n": 1}\n')))
-    assert list(read_texts([])) == [("Hi", {"n": 1})]
+    assert pairs([]) == [("Hi", {"n": 1})]
 
 
 def test_json_lines_stream_in_constant_memory(save):
