@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,12 +11,11 @@ import click
 from gru_tagger.cli.options import label_options, reading_options, report
 from gru_tagger.cli.output import open_output
 from gru_tagger.cli.startup import load_tagger
-from gru_tagger.corpus import read_corpus
-from gru_tagger.documents import Corpus, labels_of
+from gru_tagger.documents import Corpus
 from gru_tagger.terminal import printable
 
 if TYPE_CHECKING:
-    from gru_tagger.evaluation.analysis import Analysis
+    from gru_tagger.evaluation.procedure import Evaluation
     from gru_tagger.evaluation.systems import LabelRules, System
 
 _PATH = click.Path(path_type=Path)
@@ -79,64 +77,34 @@ def command(
     GOLD is any annotation file. If it has conlleval's gold and predicted columns, and no system
     is named, those predictions are scored.
     """
-    from gru_tagger.evaluation.analysis import analyse
-    from gru_tagger.evaluation.inputs import read_gold, read_output, rereadable
-    from gru_tagger.evaluation.systems import LabelRules, System
+    from gru_tagger.evaluation.procedure import SystemPaths, evaluate
+    from gru_tagger.evaluation.systems import LabelRules
 
     _refuse_both(model, predictions, "--model or --predictions")
     _refuse_both(baseline_model, baseline_predictions, "one baseline")
     _refuse_both(as_json, seqeval, "--json or --seqeval")
     if predictions_column and not (predictions or baseline_predictions):
         raise click.UsageError("--predictions-column needs --predictions.")
-    reading, rules = reading | {"strict": strict}, LabelRules(mapping, ignore)
-    gold_name = ", ".join(map(str, gold_paths))
     inputs = [*gold_paths, *train_paths, predictions, baseline_predictions, reading.get("labels")]
-    until_the_end = click.get_current_context().with_resource
-    gold_paths = tuple(until_the_end(rereadable(path)) for path in gold_paths)
-
-    def system_of(folder: Path | None, file: Path | None) -> System:
-        if file is None:
-            return _run_model(folder, gold, rules)
-        output = read_output(file, gold_paths, reading, predictions_column)
-        report(output.notes)
-        return System.from_output(str(file), output, gold, rules)
-
     with open_output(html, inputs) if html else nullcontext() as page:
-        if model or predictions:
-            annotated, beside_gold = read_corpus(gold_paths, **reading), None
-        else:
-            annotated, beside_gold = read_gold(gold_paths, reading)
-        gold = rules.apply(annotated)
-        train = read_corpus(train_paths, **reading) if train_paths else None
-        report(note for corpus in (gold, beside_gold, train) if corpus for note in corpus.notes)
-
-        if beside_gold is None:
-            system = system_of(model, predictions)
-        else:
-            system = System.from_output(gold_name, beside_gold, gold, rules)
-        has_baseline = baseline_model or baseline_predictions
-        baseline = system_of(baseline_model, baseline_predictions) if has_baseline else None
-
-        known = system.labels if system.is_model else labels_of(train) if train else None
-        analysis = analyse(
-            gold,
-            system.predictions,
-            baseline=baseline.predictions if baseline else None,
-            train=rules.apply(train) if train else None,
-            known_labels=None if known is None else {mapping.get(x, x) for x in known},
+        result = evaluate(
+            gold_paths,
+            SystemPaths(model, predictions, predictions_column),
+            SystemPaths(baseline_model, baseline_predictions, predictions_column),
+            train_paths,
+            reading=reading | {"strict": strict},
+            rules=LabelRules(mapping, ignore),
+            run_model=_run_model,
+            report=report,
         )
-        in_use = {*labels_of(annotated), *system.labels, *(baseline.labels if baseline else ())}
-        report(_label_notes(analysis, rules, in_use))
         if page:
             from gru_tagger.evaluation.pages import report_page
 
-            sources = {"Gold": gold_name + " (strict)" * strict, "System": system.name}
-            sources |= {"Baseline": baseline.name} if baseline else {}
-            page.write(report_page(analysis, sources))
+            page.write(report_page(result.analysis, result.sources))
 
-    _print(analysis, gold, system, as_json, seqeval)
-    if min_f1 is not None and analysis.scores.f1 < min_f1:
-        raise click.ClickException(f"F1 is {analysis.scores.f1:.6g}, below --min-f1 {min_f1:g}.")
+    _print(result, as_json, seqeval)
+    if min_f1 is not None and (f1 := result.analysis.scores.f1) < min_f1:
+        raise click.ClickException(f"F1 is {f1:.6g}, below --min-f1 {min_f1:g}.")
 
 
 def _refuse_both(first: object, second: object, choice: str) -> None:
@@ -154,25 +122,8 @@ def _run_model(folder: Path | None, gold: Corpus, rules: "LabelRules") -> "Syste
         return System.from_model(name, load_tagger(folder), gold, rules)
 
 
-def _label_notes(analysis: "Analysis", rules: "LabelRules", in_use: set[str]) -> Iterator[str]:
-    from gru_tagger.evaluation.tables import unknown_labels_sentence
-
-    for label in sorted({*rules.mapping, *rules.ignore} - in_use - {*rules.mapping.values()}):
-        yield f"Neither side has the label {label!r}, so its option changes nothing."
-    if analysis.unknown_labels:
-        yield unknown_labels_sentence(analysis)
-    if not analysis.scores.support:
-        yield "The gold has no entities, so every score is 0."
-    elif extra := [label for label, row in analysis.scores.labels.items() if not row.support]:
-        yield (
-            f"Predicted labels that the gold lacks count as wrong: {', '.join(extra)}. "
-            "See --map-label and --ignore-label."
-        )
-
-
-def _print(
-    analysis: "Analysis", gold: Corpus, system: "System", as_json: bool, seqeval: bool
-) -> None:
+def _print(result: "Evaluation", as_json: bool, seqeval: bool) -> None:
+    analysis, gold, system, _ = result
     with open_output(None) as stream:
         if as_json:
             stream.write(json.dumps(analysis.as_dict(), indent=2) + "\n")

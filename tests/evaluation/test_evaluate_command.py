@@ -130,3 +130,12 @@ def test_bad_input_gets_a_message(evaluate, arguments, message):
     result = evaluate(arguments, gold=GOLD, both=BOTH)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_skipping_bad_gold_also_skips_its_predictions(evaluate):
+    theirs = json.dumps([{"text": text, "label": [[0, 3, "PER"]]} for text in ("Ada", "Bob")])
+    files = {"theirs": theirs, "gold": theirs.replace("3", "30", 1)}
+    assert evaluate("gold --predictions theirs", **files).exit_code == 2
+    result = evaluate("gold --predictions theirs --skip-bad --min-f1 1", **files)
+    assert result.exit_code == 0
+    assert "left out 1 bad record" in result.stderr
