@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from gru_tagger.corpus.companions import companions_of
 from gru_tagger.corpus.options import PathName
 from gru_tagger.corpus.sources import is_standard_output
 from gru_tagger.errors import InputError
@@ -81,6 +82,6 @@ def _is_read_with(target: Path, given: Path) -> bool:
     given = _path_of(given)
     if given.is_dir():
         return target.resolve().is_relative_to(given.resolve())
-    is_brat = given.suffix in (".ann", ".txt") and given.with_suffix(".ann").exists()
-    read = [given.with_suffix(".ann"), given.with_suffix(".txt")] if is_brat else [given]
-    return target.exists() and any(path.exists() and target.samefile(path) for path in read)
+    if not target.exists():
+        return False
+    return any(path.exists() and target.samefile(path) for path in [given, *companions_of(given)])

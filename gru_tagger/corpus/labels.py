@@ -40,21 +40,36 @@ def tag_names(labels: Sequence[str] | PathName) -> dict[str, str]:
         return _numbered(labels)
     if isinstance(labels, str) and "," in labels and not os.path.exists(labels):  # noqa: PTH110
         return _numbered(labels.split(","))
-    text = next(find_sources([labels])).read().strip()
-    if not text.startswith(("{", "[")):
-        return _numbered(re.split(r"\s*[,\n]\s*", text))
-    try:
-        names = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{labels}: the --labels file is not valid JSON ({error}).") from error
-    if isinstance(names, list):
+    names = parse_tag_names(next(find_sources([labels])).read())
+    if names is None:
+        raise InputError(
+            f'{labels}: --labels needs a name a line, or valid JSON such as ["O", ...], '
+            '{"O": 0, ...} or {"0": "O", ...}.'
+        )
+    return names
+
+
+def parse_tag_names(text: str) -> dict[str, str] | None:
+    """The name of each number in a file of names; None for JSON that is not one."""
+    text = text.strip()
+    if not re.match(r'\{|\[\s*"', text):
+        names = re.split(r"\s*[,\n]\s*", text)
+        pairs = [name.rsplit(maxsplit=1) for name in names]
+        if all(len(pair) == 2 and pair[1].isdecimal() for pair in pairs):
+            return {number: name for name, number in pairs}
         return _numbered(names)
-    names = names.get("id2label", names)  # a Hugging Face config.json
-    if isinstance(names, dict) and all(isinstance(number, int) for number in names.values()):
-        return {str(number): name for name, number in names.items()}
-    if isinstance(names, dict) and all(number.isdecimal() for number in names):
-        return {number: str(name) for number, name in names.items()}
-    raise InputError(f'{labels}: --labels needs ["O", ...], {{"O": 0, ...}} or {{"0": "O", ...}}.')
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(value, list):
+        return _numbered(value) if all(isinstance(name, str) for name in value) else None
+    value = value.get("id2label", value)  # a Hugging Face config.json
+    if isinstance(value, dict) and all(isinstance(number, int) for number in value.values()):
+        return {str(number): name for name, number in value.items()}
+    if isinstance(value, dict) and all(number.isdecimal() for number in value):
+        return {number: str(name) for number, name in value.items()}
+    return None
 
 
 def _numbered(names: Iterable[object]) -> dict[str, str]:

@@ -7,7 +7,18 @@ from dataclasses import dataclass
 from gru_tagger.errors import InputError
 from gru_tagger.schemes import SCHEMES
 
-FORMATS = ("conll", "csv", "iob", "json", "python", "brat", "pubtator", "webanno")
+FORMATS = (
+    "conll",
+    "csv",
+    "iob",
+    "json",
+    "python",
+    "brat",
+    "pubtator",
+    "webanno",
+    "parquet",
+    "spacy",
+)
 CODE_POINTS, UTF16, UTF8, GRAPHEMES = "code-points", "utf-16", "utf-8", "graphemes"
 TOKENS, TOKENS_INCLUSIVE = "tokens", "tokens-inclusive"
 OFFSET_UNITS = (CODE_POINTS, UTF16, UTF8, GRAPHEMES, TOKENS, TOKENS_INCLUSIVE)

@@ -24,12 +24,13 @@ def standard_tag(tag: str) -> str | None:
     if tag in ("O", "o"):
         return OUTSIDE
     match = _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag)
-    if not match or _are_several(tag):
+    if not match or are_several_tags(tag):
         return None
     return f"{match['prefix'].upper()}-{match['label']}"
 
 
-def _are_several(tag: str) -> bool:
+def are_several_tags(tag: str) -> bool:
+    """Whether a cell holds a row or a stack of tags, and not one whose label has spaces."""
     return _FURTHER_TAGS.fullmatch(tag[:200]) is not None
 
 
@@ -76,9 +77,9 @@ def standardize(
         for tag, name in names.items():
             standard = spelled[name]
             if standard is None:
-                if not has_prefixes and not _are_several(name):
+                if not has_prefixes and not are_several_tags(name):
                     raise InputError(f"{place(tag)}: {_why_no_prefix(name, spelled)}")
-                several = _are_several(name)
+                several = are_several_tags(name)
                 cause = "is several tags" if several else "is not a tag such as O or B-PER"
                 causes[tag] = f"{quote(name)} {cause}."
             elif name in PLACEHOLDERS or standard[2:] == OUTSIDE:
@@ -112,7 +113,7 @@ def _entity_tags(tags: list[str], outside: str | None) -> dict[str, str | None]:
     spelled = {tag: OUTSIDE if tag in PLACEHOLDERS else standard_tag(tag) for tag in tags}
     if outside is not None:
         spelled |= {tag: OUTSIDE for tag in tags if tag.casefold() == outside.casefold()}
-    unknown = {tag for tag in tags if spelled[tag] is None and not _are_several(tag)}
+    unknown = {tag for tag in tags if spelled[tag] is None and not are_several_tags(tag)}
     if set(spelled.values()) <= {OUTSIDE, None}:
         if unknown <= set("BIMELSU") and unknown & set("BI"):
             spelled |= {tag: f"{tag}-{_UNNAMED}" for tag in unknown}

@@ -136,10 +136,10 @@ def test_prefixless_tags_mean_what_the_user_says(entities):
         entities(content, outside_tag="O")
 
 
-def test_conllu_gives_the_parts_of_speech_of_its_words(entities):
+def test_a_contraction_has_the_part_of_speech_of_its_first_word(entities):
     words = [("1-2", "del", "_"), ("1", "de", "ADP"), ("2", "el", "DET"), ("2.1", "es", "AUX")]
     content = "".join(f"{n}\t{w}\t_\t{pos}\tx\t_\t_\t_\t_\t_\n" for n, w, pos in words)
-    assert entities(content, token_classes=True) == [("de", "ADP"), ("el", "DET")]
+    assert entities(content, token_classes=True) == [("del", "ADP")]
 
 
 def test_columns_can_be_chosen(entities):
@@ -173,3 +173,62 @@ def test_strict_reading_follows_the_files_own_scheme(entities):
     assert len(entities(slip)) == 3
     assert len(entities("aa I-X\nbb B-X\ncc O\ndd I-X\n", strict=True)) == 3
     assert entities("aa I-X\nbb O\n", strict=True, scheme="IOB2") == []
+
+
+@pytest.mark.parametrize("template", ["{} {}", "{} -X- _ {}", "7 {} {} -"])
+def test_labels_may_hold_spaces_even_in_most_rows(entities, template):
+    pairs = [
+        ("Ada", "B-First Name"),
+        ("at", "O"),
+        ("Old", "B-Address Line 1"),
+        ("Lane", "I-Address Line 1"),
+        ("Bo", "B-First Name"),
+    ]
+    content = "\n".join(template.format(*pair) for pair in pairs)
+    assert entities(content) == [
+        ("Ada", "First Name"),
+        ("Old Lane", "Address Line 1"),
+        ("Bo", "First Name"),
+    ]
+
+
+def test_types_without_prefixes_are_read_if_most_tokens_are_outside(entities):
+    assert entities("Ada\tperson-poet\nran\tO\nto\tO\n") == [("Ada", "person-poet")]
+    with pytest.raises(InputError, match="data:1: either the token or the tag has spaces"):
+        entities("New Lund LOC\nis O\nfar O\n")
+
+
+@pytest.mark.parametrize("comment", ["# id 7\tdomain=en", "#id=7\tdomain=en"])
+@pytest.mark.parametrize("separator", ["\t", " _ _ "])
+def test_a_comment_may_hold_a_tab(save, comment, separator):
+    (document,) = read_corpus(save(rows(f"{{w}}{separator}{{t}}\n", comment + "\n")))
+    assert document.text == "Inés Roy saw Lund"
+
+
+@pytest.mark.parametrize(
+    ("contraction", "tags", "expected"),
+    [
+        ("do", "B-X I-X I-X E-X", "Vila do Sul"),
+        ("do", "O O B-X I-X", "Sul"),
+        ("do", "O O B-X O", "do"),
+        ("deo", "O O B-X I-X", "o Sul"),
+    ],
+)
+def test_contractions_stay_as_they_are_written(save, contraction, tags, expected):
+    words = list(zip("1234", ["Vila", "de", "o", "Sul"], tags.split(), strict=True))
+    words.insert(1, ("2-3", contraction, "_"))
+    lines = [f"{n}\t{w}\t_\tX\t_\t_\t_\t_\t_\t{tag}\n" for n, w, tag in words]
+    (document,) = read_corpus(save("".join([f"# text = Vila {contraction} Sul\n", *lines])))
+    assert (document.text, document.entities[0].text) == (f"Vila {contraction} Sul", expected)
+
+
+def test_bad_sentences_can_be_left_out(save):
+    path = save("aa\tB-X\nbb\n\ncc\tB-X\ndd\tO\n\nee\tX\nff\tO\n\ngg\tO\tB-X\n")
+    with pytest.raises(InputError, match=r"(?s)data:2.*data:7.*data:10.*3 faults in 3 records"):
+        read_corpus(path)
+    assert [document.text for document in read_corpus(path, skip_bad=True)] == ["cc dd"]
+
+
+def test_gold_and_predictions_lose_the_same_sentences(save):
+    corpora = read_predictions(save("aa B-X ?\n\nbb B-X B-X\ncc O O\n\ndd ? O\n"), skip_bad=True)
+    assert [[document.text for document in corpus] for corpus in corpora] == [["bb cc"]] * 2

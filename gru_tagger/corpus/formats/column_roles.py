@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
+from gru_tagger.corpus.formats.conllu import check_has_no_brackets, misc_column, misc_tags
 from gru_tagger.corpus.formats.token_rows import (
     DOCUMENT_NAME,
     POS_NAME,
@@ -18,11 +19,8 @@ from gru_tagger.corpus.notes import Notes, place_of, quote
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tag_spelling import PLACEHOLDERS, standard_tag
 from gru_tagger.errors import InputError
-from gru_tagger.schemes import OUTSIDE
 
 _CHUNK = re.compile(r"NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC")
-_MISC = re.compile("misc")
-_MISC_TAG = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.I)
 _INDEX = re.compile(r"[\d.-]*")
 
 
@@ -46,7 +44,7 @@ def tag_layers(table: TokenRows, options: ReadingOptions, notes: Notes) -> dict[
     if table.width < 2:
         raise InputError(
             f"{path}:{table.tokens.lines[0]}: expected a token and its tag on each row, but found "
-            f"only {quote(table.cells[0])}. If the format was mistaken, use --input-format."
+            f"only {quote(table.cells[0])}."
         )
     word_column = _given(table, options.token_column, "--token-column")
     given = _given(table, options.tag_column, "--tag-column")
@@ -75,7 +73,7 @@ def tag_layers(table: TokenRows, options: ReadingOptions, notes: Notes) -> dict[
         tokens.sentence_starts = _changes(table.column(sentence_column))
     if (document_column := table.named(DOCUMENT_NAME)) is not None:
         tokens.document_starts = _changes(table.column(document_column))
-    return {i + 1: replace(tokens, tags=_misc_tags(table, i) or table.column(i)) for i in columns}
+    return {i + 1: replace(tokens, tags=misc_tags(table, i) or table.column(i)) for i in columns}
 
 
 def _given(table: TokenRows, column: int | str | None, option: str) -> int | None:
@@ -98,7 +96,7 @@ def _tag_columns(table: TokenRows, word_column: int | None, options: ReadingOpti
     """One column, or several if the file leaves the choice open: gold before predicted."""
     candidates = [i for i in range(table.width) if i != word_column]
     if not options.token_classes:
-        if (misc := table.named(_MISC)) is not None and _misc_tags(table, misc):
+        if (misc := misc_column(table)) is not None and misc_tags(table, misc):
             return [misc]
         found = [index for index in candidates if _holds_tags(table, index)]
         if len(found) == table.width:  # tokens such as "O" or "e-mail" in a tiny file
@@ -106,6 +104,7 @@ def _tag_columns(table: TokenRows, word_column: int | None, options: ReadingOpti
         found = [index for index in found if not _holds_chunks(table, index)] or found
         if found:
             return sorted(found, key=lambda i: "pred" in plain(table.names[i : i + 1]))
+        check_has_no_brackets(table)
     patterns = (POS_NAME, TAG_NAME) if options.token_classes else (TAG_NAME, POS_NAME)
     named = [index for pattern in patterns if (index := table.named(pattern)) is not None]
     filled = [index for index in candidates if any(table.sample(index))] or candidates
@@ -117,14 +116,6 @@ def _tag_columns(table: TokenRows, word_column: int | None, options: ReadingOpti
         if 2 * sum(gold == guess for gold, guess in pairs) >= len(pairs):
             return filled[-2:]
     return filled[-1:]
-
-
-def _misc_tags(table: TokenRows, index: int) -> list[str] | None:
-    """The tags in CoNLL-U's last column, such as `SpaceAfter=No|name=B-PER`, if it has any."""
-    if index != table.named(_MISC):
-        return None
-    matches = [_MISC_TAG.search(cell) for cell in table.column(index)]
-    return [match[1] if match else OUTSIDE for match in matches] if any(matches) else None
 
 
 def _holds_tags(table: TokenRows, index: int) -> bool:

@@ -3,21 +3,38 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, compress, islice
+from itertools import islice
+from typing import NamedTuple
 
+from gru_tagger.corpus.formats.conllu import as_conllu
 from gru_tagger.corpus.formats.token_rows import TokenRows, find_header
 from gru_tagger.corpus.from_tags import TaggedTokens
 from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.tag_spelling import has_tag
+from gru_tagger.corpus.tag_spelling import has_tag, standard_tag
+from gru_tagger.schemes import OUTSIDE
 
 DOCUMENT_MARK = "-DOCSTART-"
-CONLLU_NAMES = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _METADATA = re.compile(
     r"#\s*(?:(\w[\w.:-]*(?: id)?) +=(?: |$)|(text)=|(newdoc|newpar)\b(?!\t))(.*)"
 )
 _IRREGULAR_START = re.compile("\0\t(?:[#\t \ufeff]|-[Dd])")
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # CoNLL-U's ids of contractions and empty nodes
+_REMARK = re.compile(r"# +\S|#[\w.]+=")
+_NOT_OF_A_LABEL = re.compile(r"Q\d+|\d*\.\d+|https?:.*|[-_]+")  # a link, score or empty cell
+
+
+class _Shape(NamedTuple):
+    """How a file's rows are split.
+
+    Attributes:
+        separator: A tab, or None for any run of white space.
+        tag_index: The last column with O in it, if there is one.
+    """
+
+    separator: str | None
+    width: int
+    has_tags: bool
+    tag_index: int | None
 
 
 def sample_rows(lines: list[str]) -> list[str]:
@@ -29,10 +46,8 @@ def sample_rows(lines: list[str]) -> list[str]:
 def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: Notes) -> TokenRows:
     """Splits lines into cells, and takes in the comments and marks between them."""
     sample = sample_rows(lines) or [line for line in lines if has_tag(line.split())][:200]
-    separator = _separator(sample)
-    widths = Counter(len(line.split(separator)) for line in sample)
-    width = max(widths, key=lambda count: (count > 1, widths[count], -count), default=2)
-    has_tags = any(has_tag(line.split()) for line in sample)
+    shape = _find_shape(sample)
+    separator, width = shape.separator, shape.width
     table = TokenRows(TaggedTokens(path), width)
 
     skipped = 0
@@ -47,8 +62,8 @@ def read_columns(lines: list[str], path: str, options: ReadingOptions, notes: No
             table.tokens.lines += range(first, first + len(block))
         else:
             for number, line in enumerate(block, first):
-                _take_line(line, number, table, separator, has_tags, notes)
-    return _as_conllu(table)
+                _take_line(line, number, table, shape, notes)
+    return as_conllu(table)
 
 
 def _blocks(lines: list[str], start: int) -> Iterator[tuple[int, list[str]]]:
@@ -74,9 +89,7 @@ def _regular_cells(block: list[str], separator: str | None, width: int) -> list[
     return cells
 
 
-def _take_line(
-    line: str, number: int, table: TokenRows, separator: str | None, has_tags: bool, notes: Notes
-) -> None:
+def _take_line(line: str, number: int, table: TokenRows, shape: _Shape, notes: Notes) -> None:
     line, tokens, width = line.removeprefix("\ufeff"), table.tokens, table.width
     if not line.strip():
         tokens.sentence_starts.add(len(table))
@@ -84,14 +97,41 @@ def _take_line(
     if line.lstrip().upper().startswith(DOCUMENT_MARK):
         tokens.document_starts.add(len(table))
         return
-    row = _split_row(line, separator, width)
-    if line[0] == "#" and _is_comment(line, row, width, has_tags):
+    row = _split_row(line, shape.separator, width)
+    if line[0] == "#" and _is_comment(line, row, width, shape.has_tags):
         _take_comment(line, table)
         return
-    if separator is None and len(row) > width and _has_spaced_token(row, width):
-        row = [" ".join(row[: 1 - width]), *row[1 - width :]]
-        notes.add(f"{tokens.path}:{number}", "read a row's extra cells as a token with spaces")
+    if shape.separator is None and (extra := len(row) - width) > 0:
+        place, at = f"{tokens.path}:{number}", shape.tag_index
+        if at and _is_spaced_label(row[at : at + extra + 1]):
+            row[at : at + extra + 1] = [" ".join(row[at : at + extra + 1])]
+            notes.add(place, "read a row's extra cells as a label with spaces")
+        elif _has_spaced_token(row, width):
+            row = [" ".join(row[: 1 - width]), *row[1 - width :]]
+            notes.add(place, "read a row's extra cells as a token with spaces")
+        elif at == width - 1 and not has_tag(row[at:]):
+            cause = "either the token or the tag has spaces. Separate the two with a tab."
+            tokens.faults[len(table)] = cause
+            row[at] = OUTSIDE
     table.add_row(row, number)
+
+
+def _find_shape(sample: list[str]) -> _Shape:
+    separator = _separator(sample)
+    rows = [line.split(separator) for line in sample]
+    outside = [row for row in rows if OUTSIDE in row[1:]]
+    # Rows outside any entity have the true width, where labels with spaces make others wider.
+    widths = Counter(map(len, rows if separator else outside or rows))
+    width = max(widths, key=lambda count: (count > 1, widths[count], -count), default=2)
+    last = (width - 1 - row[::-1].index(OUTSIDE) for row in outside if len(row) == width)
+    has_tags = any(has_tag(line.split()) for line in sample)
+    return _Shape(separator, width, has_tags, max(last, default=None))
+
+
+def _is_spaced_label(cells: list[str]) -> bool:
+    """Whether cells are a tag such as "B-First Name"."""
+    is_tag = standard_tag(" ".join(cells)) is not None and standard_tag(cells[0]) is not None
+    return is_tag and not (len(cells) == 2 and _NOT_OF_A_LABEL.fullmatch(cells[1]))
 
 
 def _separator(sample: list[str]) -> str | None:
@@ -128,7 +168,7 @@ def _is_comment(line: str, row: list[str], width: int, has_tags: bool) -> bool:
     if len(line.split()) == 1:
         return not line.strip("#-=* ")  # a lone hashtag is a row that lacks its tag
     if "\t" in line and len(row) > 1 and row[1].strip():
-        return False
+        return _REMARK.match(line) is not None and not has_tag(line.split("\t")[1:])
     return len(row) != width or (has_tags and not has_tag(row[1:]))
 
 
@@ -142,21 +182,3 @@ def _take_comment(line: str, table: TokenRows) -> None:
         table.tokens.sentence_texts[len(table)] = value
     elif key == "global.columns":
         table.names = value.split()
-
-
-def _as_conllu(table: TokenRows) -> TokenRows:
-    """Names CoNLL-U's columns, and drops its rows that are not words."""
-    if not table.names and table.width == 10:
-        numbered = all(cell[:1].isdecimal() for cell in table.sample(0))
-        if numbered and all(cell.isdecimal() or cell == "_" for cell in table.sample(6)):
-            table.names = CONLLU_NAMES
-    if table.names[:2] != CONLLU_NAMES[:2]:
-        return table
-    is_word = [not _NOT_A_WORD.fullmatch(cell) for cell in table.column(0)]
-    tokens, moved = table.tokens, [0, *accumulate(is_word)]
-    table.cells = [cell for i, cell in enumerate(table.cells) if is_word[i // table.width]]
-    tokens.lines = list(compress(tokens.lines, is_word))
-    tokens.sentence_starts = {moved[index] for index in tokens.sentence_starts}
-    tokens.document_starts = {moved[index] for index in tokens.document_starts}
-    tokens.sentence_texts = {moved[index]: text for index, text in tokens.sentence_texts.items()}
-    return table

@@ -1,9 +1,8 @@
 """spaCy's IOB lines: a sentence a line, as `word|tag` or `word|pos|tag`."""
 
 from gru_tagger.corpus.from_tags import TaggedTokens
-from gru_tagger.corpus.notes import quote
+from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.tag_spelling import has_tag
-from gru_tagger.errors import InputError
 
 
 def is_iob(sample: list[str]) -> bool:
@@ -13,13 +12,14 @@ def is_iob(sample: list[str]) -> bool:
     return len(items) > len(sample[:20]) and tagged > 0.6 * len(items)
 
 
-def read_iob(lines: list[str], path: str) -> TaggedTokens:
+def read_iob(lines: list[str], path: str, notes: Notes) -> TaggedTokens:
     """Reads spaCy's format of a sentence a line."""
     tokens = TaggedTokens(path)
     for number, line in enumerate(lines, 1):
         items = line.split()
         if untagged := [item for item in items if "|" not in item]:
-            raise InputError(f"{path}:{number}: {quote(untagged[0])} has no tag. Write word|TAG.")
+            notes.refuse(path, (number, f"{quote(untagged[0])} has no tag. Write word|TAG."))
+            continue
         fields = min((item.count("|") for item in items), default=1)  # a word may hold a bar
         cells = [item.rsplit("|", fields) for item in items]
         tokens.add_sentence([cell[0] for cell in cells], [cell[-1] for cell in cells], number)

@@ -24,6 +24,7 @@ from gru_tagger.corpus.records.span_shapes import SpanParser
 from gru_tagger.corpus.spans.given import GivenWords, SpanRecord
 from gru_tagger.corpus.spans.mentions import locate
 from gru_tagger.corpus.spans.repeats import LABEL_STUDIO
+from gru_tagger.corpus.tag_spelling import are_several_tags
 from gru_tagger.documents import join_words
 from gru_tagger.errors import InputError
 
@@ -54,11 +55,14 @@ def _are_token_rows(values: list, options: ReadingOptions) -> bool:
         return False
     if any(isinstance(cell, list | dict) for value in values for cell in value.values()):
         return False
-    words = shapes.names_in(values[0], options).words
-    if not words or find_header([list(values[0])], options) is None:
+    names = shapes.names_in(values[0], options)
+    if not names.words or find_header([list(values[0])], options) is None:
         return False
-    single = [len(str(value.get(words[0])).split()) < 2 for value in values]
-    return sum(single) > 0.8 * len(single) and not str(values[0][words[0]]).startswith("['")
+    words = [str(value.get(names.words[0])) for value in values]
+    tags = [str(value.get(key)) for value in values for key in names.tags + names.spans]
+    if any(tag.startswith(("[", "{")) or are_several_tags(tag) for tag in tags):
+        return False
+    return sum(len(word.split()) < 2 for word in words) > 0.8 * len(words)
 
 
 def _from_token_rows(

@@ -57,7 +57,7 @@ def origin_of(record: dict, tool: str | None) -> Origin | None:
     """Any record with an id may be one of several for its text, as Doccano's are."""
     if tool in (PRODIGY, PRODIGY_YES_OR_NO):
         task = record.get("_input_hash")
-        return Origin(tool, str(task)) if task is not None or tool != PRODIGY else None
+        return Origin(tool, f"hash {task}") if task is not None or tool != PRODIGY else None
     if record.get("id") in (None, ""):
         return None
     return Origin(tool or DOCCANO, str(record["id"]), str(record.get("updated_at") or ""))
