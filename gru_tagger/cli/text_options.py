@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gru_tagger.cli.options import Command, report
-from gru_tagger.corpus.texts import TEXT_FORMATS, TextReader
+from gru_tagger.corpus.texts import TEXT_FORMATS, RestOfFileError, TextReader
 from gru_tagger.errors import InputError
 
 
@@ -21,7 +21,8 @@ class BadRecords:
     def goes_on_after(self, error: InputError) -> bool:
         if self._skip:
             self._skipped += 1
-            report([f"skipped {error}"])
+            rest = " The rest of the file is skipped too." * isinstance(error, RestOfFileError)
+            report([f"skipped {error}{rest}"])
         else:
             self._error = error
         return self._skip
@@ -31,9 +32,8 @@ class BadRecords:
         if self._error:
             raise self._error
         if self._skipped:
-            count = f"{self._skipped:,} bad " + (
-                "file or record" if self._skipped == 1 else "files or records"
-            )
+            kind = "file or record" if self._skipped == 1 else "files or records"
+            count = f"{self._skipped:,} bad {kind}"
             if not good_records:
                 raise InputError(f"Skipped {count}, which left nothing to read.")
             report([f"skipped {count}, and read {good_records:,} good."])

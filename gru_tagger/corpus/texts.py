@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -17,9 +18,14 @@ from gru_tagger.errors import InputError
 
 TEXT_FORMATS = ("text", "json", "csv", "tsv")
 _SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv"}
+_JSON_OPENING = re.compile(r'\s*([\[{]\s*$|(\[\s*)?\{\s*"[^"]*"\s*:)')  # even if it is cut short
 _LEADING_BLANK_LINES = 1000
 
 RecordsOrErrors = Iterator[TextRecord | InputError]
+
+
+class RestOfFileError(InputError):
+    """Stands for all of a file from the place that it names, and not only for one record."""
 
 
 def read_texts(paths: Iterable[PathName] | PathName = (), **options: Any) -> Iterator[TextRecord]:
@@ -53,17 +59,19 @@ class TextReader:
         check_choice("format", self.format, TEXT_FORMATS)
 
     def read(self, paths: Iterable[PathName] | PathName, notes: Notes) -> RecordsOrErrors:
-        """Each record, or an error in its place. An error may stand for the rest of a file."""
+        """Each record, or an error in its place."""
         paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         for source in find_all_sources(paths or ["-"], self.encoding):
             if isinstance(source, InputError):
                 yield source
                 continue
+            records = None
             try:
                 with source.open_text() as stream:
-                    yield from self._records(source, stream, notes)
+                    records = self._records(source, stream, notes)
+                    yield from records
             except InputError as error:
-                yield error
+                yield error if records is None else RestOfFileError(str(error))
 
     def _records(self, source: Source, stream: TextIO, notes: Notes) -> RecordsOrErrors:
         rest = source.lines_of(stream)
@@ -87,7 +95,7 @@ class TextReader:
 def _recognize(source: Source, first_line: str, text_field: str | None) -> str:
     if source.suffix in _SUFFIXES:
         return _SUFFIXES[source.suffix]
-    if first_line.strip() in ("[", "{") and (text_field or source.suffix != ".txt"):
+    if _JSON_OPENING.match(first_line) and (text_field or source.suffix != ".txt"):
         return "json"
     if looks_like_json(first_line):
         try:

@@ -250,6 +250,17 @@ def test_a_bad_line_is_reported_without_reading_on(start):
     assert len(list(lines)) > 950
 
 
+def test_json_on_a_pipe_is_not_taken_for_text_when_its_first_line_is_cut(stub_tag):
+    assert texts_of(stub_tag("--skip-bad", input='{"text": "B\n' + GOOD)) == ["Ada"]
+
+
+def test_skipping_says_when_it_costs_the_rest_of_a_file(stub_tag, write):
+    write("a.json", '[\n {"text": "Ada"},\n {"text": Bo},\n {"text": "Cy"}\n]')
+    result = stub_tag("a.json", "--skip-bad")
+    assert texts_of(result) == ["Ada"]
+    assert "a.json:3: not valid JSON (Expecting value). The rest of the file" in result.stderr
+
+
 def test_text_is_refused_on_passing_the_limit(stub_tag, write, monkeypatch):
     for module in (texts, text_records):
         monkeypatch.setattr(module, "MAX_TEXT_CHARACTERS", 1000)
