@@ -67,12 +67,13 @@ def handles(document: Labelled, fill: Filler) -> Labelled:
 
 def formal_names(document: Labelled, fill: Filler) -> Labelled:
     """With initials for forenames, or surnames in capitals."""
-    people = [
-        (a, b, *name.split(" ")) for a, b, name in document.names("PER") if name.count(" ") == 1
-    ]
-    if fill.random.random() < 0.6:
-        return document.edited([(a, b, f"{first[0]}. {last}") for a, b, first, last in people])
-    return document.edited([(a, b, f"{first} {last.upper()}") for a, b, first, last in people])
+    initials, edits = fill.random.random() < 0.6, []
+    for start, end, name in document.names("PER"):
+        if name.count(" ") == 1:
+            first, last = name.split(" ")
+            new = f"{first[0]}. {last}" if initials else f"{first} {last.upper()}"
+            edits.append((start, end, new))
+    return document.edited(edits)
 
 
 def towns_for_teams(document: Labelled, fill: Filler) -> Labelled:
