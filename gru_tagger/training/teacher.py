@@ -1,6 +1,7 @@
 """A Hugging Face token-classification model that labels text for the GRU to learn from."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
@@ -97,15 +98,15 @@ class Teacher:
 def _standard_tags(classes: Mapping[int, str], name: str) -> dict[int, str]:
     """A teacher's classes, read as a file's tags are. Beside O, they need no prefixes."""
     spelled = [str(tag).strip() for tag in classes.values()]
-    try:
-        options = ReadingOptions(outside_tag=OUTSIDE)
-        tags = standardize(spelled, range(len(spelled)), name, options, Notes())
-    except InputError as error:
-        raise InputError(
-            f"{name}: its classes {quote(spelled)} are not entity tags such as O, B-PER and I-PER. "
-            "If they stand for such tags, name them under id2label in its config.json."
-        ) from error
-    return dict(zip(classes, tags, strict=True))
+    options = ReadingOptions(outside_tag=OUTSIDE)
+    with suppress(InputError):  # its remedies are for files
+        tags, faults = standardize(spelled, range(len(spelled)), name, options, Notes())
+        if not faults:
+            return dict(zip(classes, tags, strict=True))
+    raise InputError(
+        f"{name}: its classes {quote(spelled)} are not entity tags such as O, B-PER and I-PER. "
+        "If they stand for such tags, name them under id2label in its config.json."
+    )
 
 
 def _passages(text: str, tokens: Sequence[tuple[int, int]]) -> Iterator[list[str]]:

@@ -57,7 +57,10 @@ def test_classes_are_read_as_a_files_tags(label, classes):
     assert (record["id"], record["input_teacher"]) == (7, "me")
 
 
-@pytest.mark.parametrize("classes", [["LABEL_0", "LABEL_1", "LABEL_2"], ["NOUN", "VERB", "DET"]])
+@pytest.mark.parametrize(
+    "classes",
+    [["LABEL_0", "LABEL_1", "LABEL_2"], ["NOUN", "VERB", "DET"], ["O", "B-PER", "LABEL_2"]],
+)
 def test_classes_that_are_no_entity_tags_are_refused(label, classes):
     result, record = label(classes)
     assert result.exit_code == 2 and "not entity tags" in result.stderr and record is None
