@@ -57,23 +57,13 @@ def find_field(record: Mapping[str, Any], names: Iterable[str], kind: type) -> s
     return None
 
 
-def json_records(lines: Iterable[str], path: str) -> Iterator[tuple[int, Any]]:
-    """Streams JSON Lines; reads the rest whole once a value is spread over lines.
-
-    The items of a top-level array count as records. `lines` keep their ends.
-    """
-    for line, record in json_records_or_errors(lines, path, lambda text, line: None):
-        if isinstance(record, InputError):
-            raise record
-        yield line, record
-
-
 def json_records_or_errors(
     lines: Iterable[str], path: str, check_decoded: Callable[[str, int], None]
 ) -> Iterator[tuple[int, Any]]:
-    """As `json_records`, with an `InputError` in the place of each bad line of JSON Lines.
+    """Streams JSON Lines, with an `InputError` in the place of each bad line.
 
-    In a value that is spread over lines an error is raised, as nothing after it can be trusted.
+    Once a value is spread over lines the rest is read whole, and an error in it is raised. The
+    items of a top-level array count as records. `lines` keep their ends.
     """
     numbered: Iterator[tuple[int, str]] = enumerate(lines, 1)
     has_whole_lines = False

@@ -87,10 +87,16 @@ def _rows(
     def is_bare_row(line: str) -> bool:
         return bare_width is not None and line.count("\t") == bare_width - 1
 
+    def may_be_bare_rows() -> bool:
+        """Whether a cell ran over lines and took in tabs, or in a table that has none."""
+        if bare_width is None or len(taken) == 1:
+            return False
+        return bare_width == 1 or "".join(taken).count("\t") >= bare_width
+
     while True:
         try:
             for _, row in csv_rows(remaining(), delimiter, path, number):
-                if len(taken) > 1 and all(is_bare_row(line) for line in taken if line.strip()):
+                if may_be_bare_rows():
                     yield number, _rows_or_cell(path, number, number + len(taken) - 1)
                 else:
                     yield number, row
@@ -106,7 +112,7 @@ def _rows(
 
 def _rows_or_cell(path: str, first: int, last: int) -> InputError:
     return InputError(
-        f"{path}:{first}: lines {first} to {last} could be as many rows, or one with a cell in "
+        f"{path}:{first}: lines {first} to {last} could be several rows, or one with a cell in "
         "quotation marks. Add --input-format tsv if the marks are part of the texts, or "
         "--input-format csv if they enclose cells."
     )

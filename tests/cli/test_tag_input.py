@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from gru_tagger.corpus import read_texts, text_records, texts
-from gru_tagger.corpus.json_values import json_records
+from gru_tagger.corpus.json_values import json_records_or_errors
 from gru_tagger.errors import InputError
 
 GOOD = '{"text": "Ada"}\n'
@@ -175,6 +175,13 @@ def test_stray_quotes_in_tsv_never_merge_rows(stub_tag, write):
     assert len(records(stub_tag("a.tsv", "--input-format", "csv"))) == 1
 
 
+@pytest.mark.parametrize(
+    "content", ['text\n"Great\nFine\n15"\n', 'id\ttext\tnote\n1\t"Great\n2\tFine\n3\t15"\tok\n']
+)
+def test_nor_do_they_in_a_lone_column_or_among_short_rows(stub_tag, write, content):
+    assert "a.tsv:2: lines 2 to 4" in stub_tag(write("a.tsv", content)).stderr
+
+
 def test_tsv_is_read_with_or_without_quoting_where_only_one_fits(stub_tag, write):
     write("a.tsv", 'id\ttext\n1\t"Hi," he said\n2\t"One\ntwo"\n3\t"Open\n4\tEnd\n')
     assert texts_of(stub_tag("a.tsv")) == ['"Hi," he said', "One\ntwo", '"Open', "End"]
@@ -245,8 +252,8 @@ def test_a_line_cut_anywhere_costs_only_itself(stub_tag, write, before, after):
 @pytest.mark.parametrize("start", [[GOOD, '{"text": "Ad\n'], ['{"text":\n'], ["{'a': 1}\n"] * 99])
 def test_a_bad_line_is_reported_without_reading_on(start):
     lines = iter(start + [GOOD] * 1000)
-    with pytest.raises(InputError, match="not valid JSON"):
-        list(json_records(lines, "a"))
+    found = json_records_or_errors(lines, "a", lambda text, line: None)
+    assert "not valid JSON" in next(str(x) for _, x in found if isinstance(x, InputError))
     assert len(list(lines)) > 950
 
 
