@@ -1,5 +1,6 @@
 """Recognising one file's format, and handing it to the reader of that format."""
 
+import re
 from pathlib import Path
 
 from gru_tagger.corpus.formats import unread
@@ -23,6 +24,7 @@ from gru_tagger.corpus.tag_spelling import has_tag
 from gru_tagger.errors import InputError
 
 _BINARY_SUFFIXES = {".parquet": "parquet", ".spacy": "spacy"}
+_LIST_CELLS = re.compile(r"\[.*\]\t\[|\['[^']*' '")
 _ROW_FORMATS = (None, "conll", "csv")
 
 
@@ -80,7 +82,8 @@ def _recognize(lines: list[str]) -> str | None:
     sample = sample_rows(lines)
     if is_webanno(lines):
         return "webanno"
-    is_row = any(has_tag(line.split()[1:][-1:]) for line in sample[:1])  # its token may be a brace
+    # A row may start with a bracket too: its token may be one, or its cells may be lists.
+    is_row = any(has_tag(line.split()[1:][-1:]) or _LIST_CELLS.match(line) for line in sample[:1])
     if not is_row and is_python(sample):
         return "python"
     if not is_row and is_json(sample):

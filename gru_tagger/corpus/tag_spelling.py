@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from gru_tagger.corpus.labels import tag_names
 from gru_tagger.corpus.notes import Notes, place_of, quote
@@ -78,7 +78,7 @@ def standardize(
             standard = spelled[name]
             if standard is None:
                 if not has_prefixes and not are_several_tags(name):
-                    raise InputError(f"{place(tag)}: {_why_no_prefix(name, spelled)}")
+                    raise InputError(f"{place(tag)}: {_why_no_prefix(name, counts)}")
                 several = are_several_tags(name)
                 cause = "is several tags" if several else "is not a tag such as O or B-PER"
                 causes[tag] = f"{quote(name)} {cause}."
@@ -122,9 +122,11 @@ def _entity_tags(tags: list[str], outside: str | None) -> dict[str, str | None]:
     return spelled
 
 
-def _why_no_prefix(tag: str, all_tags: Iterable[str]) -> str:
-    if any(map(_BRACKETS.fullmatch, all_tags)):
+def _why_no_prefix(tag: str, counts: Counter[str]) -> str:
+    if any(map(_BRACKETS.fullmatch, counts)):
         return "tags in brackets, as in CoNLL-2012's '(PERSON*', are not read. Convert them to IOB."
+    if 2 * sum(not name.isupper() for name in counts) > counts.total():  # words, seldom repeated
+        return f"{quote(tag)} is no tag, and no column holds any. Is this text without annotations?"
     return (
         f"tags such as {quote(tag)} have no B- or I- prefix. If they class every token, like "
         "parts of speech, add --token-classes. If they are entity types, name the tag of all "

@@ -48,6 +48,17 @@ FILES = {
     "spacy's spans": table(["text", "annotation"], [TEXT, {"entities": SPANS}]),
     "spans with no header": table([TEXT, json.dumps(SPANS)]),
     "pandas' columns": FRAME.to_json(),
+    "pandas' index": FRAME.to_json(orient="index"),
+    "lists with no header": FRAME.to_csv(sep="\t", header=False, index=False),
+    "arrays with no header": FRAME.map(np.array).to_csv(header=False, index=False),
+    "dygie": json.dumps(
+        {
+            "doc_key": 1,
+            "sentences": [["Inés", "Roy"], ["saw", "Lund"]],
+            "ner": [[[0, 1, "PER"]], [[3, 3, "LOC"]]],
+        }
+    ),
+    "fenced": json.dumps({"input": TEXT, "output": f"```json\n{json.dumps(EXPECTED)}\n```"}),
     "pandas' split": FRAME.to_json(orient="split"),
     "a json pair a line": json.dumps([TEXT.split(), TAGS.split()]),
     "json spans a line": json.dumps([TEXT, SPANS]),
@@ -218,6 +229,10 @@ def test_a_missing_extra_is_named(save, monkeypatch, module, extra):
         ("1\tAda\t_\tX\t_\t_\t0\troot\t_\tEntity=(1-person)\n", "'Entity=' brackets"),
         ("Ada (PERSON*\nRoy *)\nran *\n", "brackets"),
         ("Ada ran to Lund, then home again.\nShe stayed there for a week.\n", "plain text"),
+        (table(["text", "label"], [TEXT, "news"]), "the rows hold sentences"),
+        ("Ada ran home\nBo sat down\n", "text without annotations"),
+        ([{"text": TEXT, "label": "[[0, 8, 'PER']"}], "must be a list of spans"),
+        ([{"text": TEXT, "marks": [{"b": 0, "e": 8, "label": "PER"}]}], "is not a span"),
         (f"{TAGS}\n{TAGS}\n", "tags without their words"),
         ("Ada\tB-PER|B-ORG\nran\tO\n", "several tags"),
         (table(["tokens", "tags"], [np.array(["a"] * 1001), np.array(["O"] * 1001)]), "cut short"),
@@ -226,7 +241,7 @@ def test_a_missing_extra_is_named(save, monkeypatch, module, extra):
         ("A = [(" + "(" * 5000, "not valid Python"),
         (FILES["pubtator"] + "7\t0\tx\n", "data:6: .* is no span"),
     ],
-    ids=lambda value: value[:20],
+    ids=lambda value: str(value)[:20],
 )
 def test_what_is_not_read_is_named_and_no_option_is_advised(save, content, message):
     with pytest.raises(InputError, match=message) as caught:

@@ -35,6 +35,7 @@ SHAPES = {
         "start": a,
         "end": b,
     },
+    "label is the text": lambda a, b, label, text: {"label": text, "type": label, "span": [a, b]},
     "comprehend": lambda a, b, label, text: {
         "BeginOffset": a,
         "EndOffset": b,

@@ -192,6 +192,10 @@ def test_labels_may_hold_spaces_even_in_most_rows(entities, template):
     ]
 
 
+def test_labels_may_hold_spaces_in_every_row(entities):
+    assert entities("Ada B-First Name\nRoy B-Last Name\n")[1] == ("Roy", "Last Name")
+
+
 def test_types_without_prefixes_are_read_if_most_tokens_are_outside(entities):
     assert entities("Ada\tperson-poet\nran\tO\nto\tO\n") == [("Ada", "person-poet")]
     with pytest.raises(InputError, match="data:1: either the token or the tag has spaces"):

@@ -53,6 +53,11 @@ def test_a_doccano_team_gives_each_text_once_in_its_order(save):
         ]
 
 
+def test_passes_for_different_labels_are_joined():
+    assert found(read_records([doccano(1, INES), doccano(1, LUND)])) == [EXPECTED]
+    assert found(read_records([doccano(1, INES), doccano(1, WRONG, LUND)]))[0][0][1] == "ORG"
+
+
 def test_a_text_under_two_ids_and_an_id_with_two_texts_all_stay():
     assert len(read_records([doccano(1), doccano(2, INES), doccano(2, text="Other")])) == 3
 
@@ -79,9 +84,15 @@ def test_each_tool_is_read_from_its_own_field():
         {"text": TEXT, "label": [WRONG], "entities": offsets, "relations": [], "Comments": []},
         stale | {"_input_hash": 1, "spans": objects(INES), "answer": "accept"},
         stale | {"mine": [region(*INES)], "annotator": 1, "annotation_id": 1},
+        {
+            "story": TEXT,
+            "mine": json.dumps([region(*INES)]),
+            "annotator": "1",
+            "annotation_id": "1",
+        },
         doccano(1, WRONG) | {"entities": objects(INES)},  # tagged after its export
     ]
-    assert found(read_records(records)) == [EXPECTED[:1]] * 4
+    assert found(read_records(records)) == [EXPECTED[:1]] * 5
 
 
 def test_label_studio_rows_give_the_latest_annotation_even_if_it_is_empty():

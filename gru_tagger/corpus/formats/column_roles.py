@@ -63,6 +63,12 @@ def tag_layers(table: TokenRows, options: ReadingOptions, notes: Notes) -> dict[
             f"{path}: column {word_column + 1} cannot hold both the tokens and the tags. "
             "Use --token-column and --tag-column."
         )
+    lengths = [len(cell.split()) for cell in table.sample(word_column)]
+    if 2 * sum(n > 2 for n in lengths) > len(lengths) and not _holds_tags(table, columns[0]):
+        raise InputError(
+            f"{path}: the rows hold sentences, but no column has a tag for each of their words or "
+            "a list of their spans."
+        )
     tokens = replace(table.tokens, words=table.column(word_column))
     sentence_column = table.named(SENTENCE_NAME)
     if sentence_column is None and not tokens.sentence_starts - {0, len(table)}:

@@ -120,12 +120,22 @@ def _find_shape(sample: list[str]) -> _Shape:
     separator = _separator(sample)
     rows = [line.split(separator) for line in sample]
     outside = [row for row in rows if OUTSIDE in row[1:]]
+    if separator is None and not outside and (at := _spaced_tag_index(rows)):
+        return _Shape(None, at + 1, True, at)
     # Rows outside any entity have the true width, where labels with spaces make others wider.
     widths = Counter(map(len, rows if separator else outside or rows))
     width = max(widths, key=lambda count: (count > 1, widths[count], -count), default=2)
     last = (width - 1 - row[::-1].index(OUTSIDE) for row in outside if len(row) == width)
     has_tags = any(has_tag(line.split()) for line in sample)
     return _Shape(separator, width, has_tags, max(last, default=None))
+
+
+def _spaced_tag_index(rows: list[list[str]]) -> int | None:
+    """Where the tags stand in rows that have no O, if only the words of a label follow each."""
+    for at in range(1, min(map(len, rows), default=0)):
+        if all(_is_spaced_label(row[at:]) for row in rows) and not has_tag(rows[0][at - 1 : at]):
+            return at
+    return None
 
 
 def _is_spaced_label(cells: list[str]) -> bool:

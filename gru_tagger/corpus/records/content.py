@@ -147,6 +147,8 @@ class _Gatherer:
         """Adds a span record, with the spans under `keys` if those are known."""
         path, notes, place = self._path, self._notes, place_of(self._path, line)
         text, words = fields.text_of(record, names), fields.words_of(record, names)
+        if text is None and tool == LABEL_STUDIO and self._options.text_field is None:
+            text = tools.only_text(record, keys or [])
         if text is None and words is None:
             raise BadRecord(
                 f"found no text or list of tokens among the fields {quote(list(record))}. "
@@ -154,12 +156,10 @@ class _Gatherer:
             )
         beside_text = text is not None
         text = text if text is not None else join_words(words or [])[0]
+        is_bare = False
         if keys is None:
             field = fields.span_field(record, names, self._options)
-            keys = [] if field is None else [field]
-            is_bare = field is None and tool is None
-        else:
-            is_bare = False
+            keys, is_bare = [] if field is None else [field], field is None and tool is None
         self._has_span_field |= not is_bare
 
         parser = SpanParser(text, self._label_names, place, notes)

@@ -11,6 +11,7 @@ from gru_tagger.corpus.tag_spelling import is_tag_run
 from gru_tagger.tokens import has_unspaced_script
 
 _CELLS = {str, int, float}
+_TAG_CELLS = {*_CELLS, type(None)}
 
 
 def text_of(record: dict, names: RecordNames) -> str | None:
@@ -44,9 +45,9 @@ def tagged_words(
         given = parse_cell(record[key])
         if isinstance(given, str):
             given = split_tags(given)
-        if not isinstance(given, list) or not {*map(type, given)} <= _CELLS:
+        if not isinstance(given, list) or not {*map(type, given)} <= _TAG_CELLS:
             continue
-        tags = [str(tag).strip() for tag in given]
+        tags = ["" if tag is None else str(tag).strip() for tag in given]
         found = words if words is not None else split_words(sentence or "", len(tags))
         if not tags and (found or words is None):
             continue
@@ -99,7 +100,7 @@ def span_field(record: dict, names: RecordNames, options: ReadingOptions) -> str
         return field
     if options.tag_column is None:
         others = (key for key in record if key not in names.words + names.texts)
-        unnamed = [key for key in others if has_offsets(_parsed_if_spans(record[key]))]
+        unnamed = [key for key in others if _may_be_spans(record[key])]
         # An empty field of a usual name is an answer; what stands beside it may be a suggestion.
         if unnamed and not any(values[key] == [] for key in names.spans):
             return unnamed[0]
@@ -107,7 +108,8 @@ def span_field(record: dict, names: RecordNames, options: ReadingOptions) -> str
         return field
     for key, value in values.items():
         is_only_for_spans = key.lower() in ("entities", "spans") or options.tag_column is not None
-        if value in ([], {}) or is_only_for_spans or (key in names.spans and type(value) is list):
+        is_listed = key in names.spans and str(value).startswith("[")  # even if cut short
+        if value in ([], {}) or is_only_for_spans or is_listed:
             return key
     return next((key for key in names.spans if values[key] in (None, "")), None)
 
@@ -120,10 +122,14 @@ def note_other_spans(record: dict, read: list[str], place: str, notes: Notes) ->
             notes.add(place, f"passed over the spans in {quote(key)}, and {instead}")
 
 
-def _parsed_if_spans(value: Any) -> Any:
-    return (
-        parse_cell(value) if isinstance(value, str) and value[:2] in ("[{", "[[", "[(") else value
-    )
+def _may_be_spans(value: Any) -> bool:
+    """Whether a field with no usual name holds spans, be their offsets under unknown keys."""
+    if isinstance(value, str) and value[:2] in ("[{", "[[", "[("):
+        value = parse_cell(value)
+    if isinstance(value, list) and value and isinstance(first := value[0], dict):
+        numbers = sum(type(part) is int for part in first.values())
+        return has_offsets(value) or (numbers > 1 and "label" in first)
+    return has_offsets(value)
 
 
 def _is_nested(value: Any) -> bool:

@@ -52,7 +52,10 @@ def value_of(node: ast.expr) -> Any:
 
 def parse_cell(cell: Any) -> Any:
     """The list or object that a string spells. Any other value comes back as it is."""
-    if not isinstance(cell, str) or (text := cell.strip())[:1] + text[-1:] not in ("[]", "{}"):
+    if not isinstance(cell, str):
+        return cell
+    text = cell.strip().removeprefix("```json").strip("`\n ")  # a language model adds the fence
+    if text[:1] + text[-1:] not in ("[]", "{}"):
         return cell
     with suppress(ValueError, RecursionError):
         return json.loads(text, strict=False)

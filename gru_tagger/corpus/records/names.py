@@ -56,6 +56,7 @@ class SpanNames(NamedTuple):
     labels: tuple[str, ...]
     copies: tuple[str, ...]
     near_copies: tuple[str, ...]
+    counts_tokens: bool
 
 
 @lru_cache(maxsize=256)
@@ -86,8 +87,20 @@ def record_names(
 
 @lru_cache(maxsize=256)
 def span_names(keys: tuple[str, ...]) -> SpanNames:
-    parts = (_STARTS, _ENDS, "length", _RANGES, _LABELS, _COPIES, _NEAR_COPIES)
-    return SpanNames(*(_among(keys, names.split()) for names in parts))
+    def find(usual: str) -> tuple[str, ...]:
+        return _among(keys, usual.split())
+
+    starts = find(_STARTS)
+    return SpanNames(
+        starts,
+        find(_ENDS),
+        find("length"),
+        find(_RANGES),
+        find(_LABELS),
+        find(_COPIES),
+        find(_NEAR_COPIES),
+        counts_tokens=any("token" in plain(key) for key in starts[:1]),
+    )
 
 
 def _among(keys: tuple[str, ...], names: Iterable[str]) -> tuple[str, ...]:

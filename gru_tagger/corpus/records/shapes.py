@@ -1,6 +1,7 @@
 """Making an object of each record, be it a pair, a list of tokens or one of many in a wrapper."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from gru_tagger.corpus.notes import BadRecord, quote
@@ -17,7 +18,7 @@ def names_in(record: dict, options: ReadingOptions) -> RecordNames:
 
 
 def unwrapped(value: Any, options: ReadingOptions) -> Iterator[Any]:
-    """The value itself, or the records inside it."""
+    """The value itself, or the records inside it: a list under a name, or a table."""
     inside = _inside(value, names_in(value, options)) if isinstance(value, dict) else None
     if inside is not None:
         for item in inside:
@@ -29,6 +30,11 @@ def unwrapped(value: Any, options: ReadingOptions) -> Iterator[Any]:
 def _inside(value: dict, names: RecordNames) -> list | None:
     if any(isinstance(value[key], str) for key in names.texts):
         return None
+    if value and all(key.isdecimal() for key in value):  # pandas, by index
+        return list(value.values())
+    if "doc_key" in value and all(_is_list_of(value.get(k), list) for k in ("sentences", "ner")):
+        # DyGIE's positions run on from sentence to sentence.
+        return [{"tokens": [*chain(*value["sentences"])], "ner": [*chain(*value["ner"])]}]
     first = next((value[key] for key in names.words + names.texts), None)
     if isinstance(first, dict) and all(key.isdecimal() for key in first) and first:
         columns = {key: cells for key, cells in value.items() if isinstance(cells, dict)}
@@ -56,7 +62,7 @@ def _is_table(header: Any, rows: Any) -> bool:
 
 def _is_column(first: list, value: dict, names: RecordNames) -> bool:
     """Whether each field lists its values for many sentences, as a slice of a data set does."""
-    if not first or "doc_key" in value:  # DyGIE's positions run on from sentence to sentence
+    if not first:
         return False
     if isinstance(first[0], list):
         return True

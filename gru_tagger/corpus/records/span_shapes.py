@@ -1,6 +1,6 @@
 """The many ways to write a span in a record."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gru_tagger.corpus.notes import BadRecord, Notes, quote
@@ -85,31 +85,36 @@ class SpanParser:
             event = "read a span that was rejected or ignored as no entity, though it may be one"
             self._notes.add(self._place, event)
             return
+        match item:  # the commonest shape, quickly
+            case {"start": int(start), "end": int(end), "label": str(name), "text": str(text)}:
+                label = self._label(name, item)
+                self.spans.append(GivenSpan(start, end, label, text, _score(item)))
+                return
         names = span_names(tuple(item))
-        key = next((key for key in names.labels if item[key] is not None), None)
-        if key is None:
+        ranges, copy = self._ranges(item, names), _string(item, names.copies)
+        keys = [key for key in names.labels if item[key] is not None]
+        if not keys:
             raise _not_a_span(item)
-        given = item[key] if isinstance(item[key], list) else [item[key]]
-        labels = [self._label(label, item) for label in given]
+        if copy is None and ranges and item[keys[0]] == self._text[ranges[0][0] : ranges[0][1]]:
+            if len(keys) > 1:  # what looked like the label is the span's text
+                del keys[0]
+            elif keys == ["entity"] and len(names.near_copies) == 1:
+                raise BadRecord(f"the span {quote(item)} has its text, but no label.")
+        given = item[keys[0]]
+        labels = [self._label(x, item) for x in (given if isinstance(given, list) else [given])]
         if not labels:
             self._notes.add(self._place, "dropped a span that has no label")
-        score = item.get("score")
-        score = float(score) if isinstance(score, int | float) and 0 <= score <= 1 else 1.0
-        copy = _string(item, names.copies)
-        near_copy = _string(item, tuple(name for name in names.near_copies if name != key))
-        ranges = self._ranges(item, names)
-        if not ranges and not (copy or near_copy):
-            raise _not_a_span(item)
+        near = None if copy else _string(item, [k for k in names.near_copies if k != keys[0]])
         if not ranges:
-            self.mentions += [(copy or near_copy or "", label) for label in labels]
+            if not (mention := copy or near):
+                raise _not_a_span(item)
+            self.mentions += [(mention, label) for label in labels]
         for start, end, own_copy in ranges:
-            covered = self._text[start:end]
-            checked = own_copy or (copy if len(ranges) == 1 or copy == covered else None)
-            if not checked and near_copy:
-                checked = self._if_a_copy(near_copy, covered)
-            if key == "entity" and labels == [covered] and not (copy or near_copy):
-                raise BadRecord(f"the span {quote(item)} has its text, but no label.")
-            self.spans += [GivenSpan(start, end, label, checked, score) for label in labels]
+            checked = own_copy or (copy if len(ranges) == 1 else None)
+            if not checked and near:
+                checked = self._if_a_copy(near, self._text[start:end])
+            for label in labels:
+                self.spans.append(GivenSpan(start, end, label, checked, _score(item)))
 
     def _if_a_copy(self, value: str, covered: str) -> str | None:
         """A value that may be normalised is a copy if it stands here, or only elsewhere."""
@@ -120,6 +125,9 @@ class SpanParser:
     def _ranges(self, item: dict, names: SpanNames) -> list[tuple[int, int, str | None]]:
         """The start, end and any copy of each stretch that an object marks."""
         start, end = _first(item, names.starts), _first(item, names.ends)
+        self.counts_tokens |= names.counts_tokens
+        if type(start) is type(end) is int:
+            return [(start, end, None)]
         if end is None and not isinstance(start, int | float):
             given = next((item[k] for k in names.ranges if isinstance(item[k], list | dict)), None)
             if given:
@@ -131,7 +139,6 @@ class SpanParser:
         stop = first + length if end is None and first is not None and length else _number(end)
         if first is None or stop is None:
             raise _not_a_span(item)
-        self.counts_tokens |= "token" in names.starts[0].lower()
         return [(first, stop, None)]
 
     def _label(self, label: Any, item: Any) -> str:
@@ -179,11 +186,16 @@ def _range(part: Any, item: dict) -> tuple[int, int, str | None]:
     return start, end, copy
 
 
+def _score(item: dict) -> float:
+    score = item.get("score")
+    return float(score) if isinstance(score, (int, float)) and 0 <= score <= 1 else 1.0
+
+
 def _first(item: dict, keys: tuple[str, ...]) -> Any:
     return item[keys[0]] if keys else None
 
 
-def _string(item: dict, keys: tuple[str, ...]) -> str | None:
+def _string(item: dict, keys: Iterable[str]) -> str | None:
     for key in keys:
         value = item[key]
         if isinstance(value, list) and len(value) == 1:

@@ -10,6 +10,7 @@ from gru_tagger.corpus.spans.given import Origin, SpanRecord
 from gru_tagger.corpus.spans.repeats import DOCCANO, LABEL_STUDIO, PRODIGY, PRODIGY_YES_OR_NO
 
 UNFINISHED = "left out a task that was skipped or never annotated"
+_STUDIO_FIELDS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 _LINK = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")
 
 
@@ -18,7 +19,11 @@ def tool_of(record: dict) -> str | None:
     if "annotation_id" in record and "annotator" in record:
         return LABEL_STUDIO
     if "_input_hash" in record or "_view_id" in record or record.get("answer") == "accept":
-        return PRODIGY_YES_OR_NO if record.get("_view_id") == "ner" else PRODIGY
+        # Before it named its views, only the view for marking spans had tokens.
+        is_old_question = "_task_hash" in record and not {"_view_id", "tokens"} & record.keys()
+        has_one_span = isinstance(record.get("spans"), list) and len(record["spans"]) == 1
+        is_question = record.get("_view_id") == "ner" or (is_old_question and has_one_span)
+        return PRODIGY_YES_OR_NO if is_question else PRODIGY
     if isinstance(record.get("Comments"), list):
         return DOCCANO
     if "id" in record and "label" in record and has_offsets(record["label"]):
@@ -87,13 +92,19 @@ def task_rows(task: dict, text_field: str | None, place: str, notes: Notes) -> l
     except (KeyError, TypeError, AttributeError) as error:
         raise BadRecord("expected Label Studio's annotations with results.") from error
     texts = {key: value for key, value in data.items() if isinstance(value, str)}
-    unnamed = texts | {"text": next(iter(texts.values()))} if len(texts) == 1 else texts
     row = {"id": task.get("id"), "annotator": 0, "annotation_id": 0}
     row["updated_at"] = chosen.get("updated_at")
     return [
-        (unnamed if name is None else {"text": data[name]}) | row | {"regions": values}
+        (texts if name is None else {"text": data[name]}) | row | {"regions": values}
         for name, values in (regions or {None: []}).items()
     ]
+
+
+def only_text(row: dict, span_fields: list[str]) -> str | None:
+    """A Label Studio row's text under any name, if just one field could hold it."""
+    others = (value for key, value in row.items() if key not in (*span_fields, *_STUDIO_FIELDS))
+    texts = [value for value in others if isinstance(value, str) and value]
+    return texts[0] if len(texts) == 1 else None
 
 
 def labelled_regions(regions: list, place: str, notes: Notes) -> list:

@@ -1,5 +1,7 @@
 """From spans in code points to a document: edges and overlaps."""
 
+from itertools import pairwise
+
 from gru_tagger.corpus.notes import Notes, place_of
 from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord, is_mid_word
 from gru_tagger.documents import Document, Entity
@@ -36,6 +38,8 @@ def _without_overlaps(
     entities: list[tuple[Entity, str]], length: int, notes: Notes
 ) -> tuple[Entity, ...]:
     """Of spans that overlap the longest stays, and of equals the first."""
+    if all(before.end <= after.start for (before, _), (after, _) in pairwise(entities)):
+        return tuple(entity for entity, _ in entities)
     taken, kept = bytearray(length), set()
     for entity, place in sorted(entities, key=lambda pair: -len(pair[0].text)):
         if entity in kept:

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from itertools import pairwise
 
 from gru_tagger.corpus.notes import Notes, place_of
-from gru_tagger.corpus.spans.given import SpanRecord
+from gru_tagger.corpus.spans.given import Origin, SpanRecord
 
 DOCCANO, LABEL_STUDIO = "Doccano", "Label Studio"
 PRODIGY, PRODIGY_YES_OR_NO = "Prodigy", "Prodigy's yes-or-no questions"
@@ -21,37 +22,57 @@ def without_repeats(files: list[list[SpanRecord]], notes: Notes) -> list[list[Sp
         if not record.origin:
             return record
         group = answers.pop((record.origin.task, record.text), None)
-        return _settled(group, record.origin.tool, notes) if group else None
+        return _settled(group, notes) if group else None
 
     return [list(filter(None, map(once, records))) for records in files]
 
 
-def _settled(group: list[SpanRecord], tool: str, notes: Notes) -> SpanRecord:
-    if len(group) == 1 and tool != PRODIGY_YES_OR_NO:
-        return group[0]
+def _settled(group: list[SpanRecord], notes: Notes) -> SpanRecord:
     place = place_of(group[0].path, group[0].line)
-    if tool == PRODIGY_YES_OR_NO:
+    complete = [record for record in group if _origin(record).tool != PRODIGY_YES_OR_NO]
+    if not complete:
         event = (
             "kept the accepted spans of yes-or-no answers, and read all other words of their text "
             "as no entity, though nobody confirmed that: a model will learn to miss any there"
         )
         notes.add(place, event)
-        spans = {span[:3]: span for record in group for span in record.spans}
-        return group[0]._replace(spans=list(spans.values()))
+        return _joined(group)
+    if len(group) == 1:
+        return group[0]
 
     notes.add(place, "read a text once that was exported for several people or annotations")
+    group, tool = complete, _origin(complete[0]).tool
     if tool == DOCCANO:  # it exports the texts that a member never opened, too
         group = [record for record in group if record.spans] or group
     readings = [frozenset(span[:3] for span in record.spans) for record in group]
     votes = Counter(readings)
+    if len(votes) == 1:
+        return group[0]
     if tool == LABEL_STUDIO:
         rule = "the latest"
-        chosen = max(
-            reversed(group), key=lambda record: (record.origin and record.origin.time) or ""
-        )
+        chosen = max(reversed(group), key=lambda record: _origin(record).time)
+    elif _complement_each_other(group):
+        rule, chosen = "all, as each has labels and words of its own", _joined(group)
     else:
         rule = "the one that most people gave, or else the one with most spans"
         chosen = group[readings.index(max(votes, key=lambda spans: (votes[spans], len(spans))))]
-    if len(votes) > 1:
-        notes.add(place_of(chosen.path, chosen.line), f"of annotations that disagree, kept {rule}")
+    notes.add(place_of(chosen.path, chosen.line), f"of annotations that disagree, kept {rule}")
     return chosen
+
+
+def _complement_each_other(group: list[SpanRecord]) -> bool:
+    """Whether they could be passes over a text, each for other labels."""
+    labels = [label for record in group for label in {span.label for span in record.spans}]
+    spans = sorted(span[:2] for record in group for span in record.spans)
+    are_apart = all(before[1] <= after[0] for before, after in pairwise(spans))
+    return are_apart and len({*labels}) == len(labels) and all(record.spans for record in group)
+
+
+def _joined(group: list[SpanRecord]) -> SpanRecord:
+    spans = {span[:3]: span for record in group for span in record.spans}
+    return group[0]._replace(spans=list(spans.values()))
+
+
+def _origin(record: SpanRecord) -> Origin:
+    assert record.origin
+    return record.origin
