@@ -125,12 +125,14 @@ def _build(
     """The documents of each file. A text that several span records answer is read once."""
     files: list[AnnotatedFile] = []
     records: list[list[SpanRecord]] = []
+    given: list[SpanRecord] = []
     for path, content in contents:
         if isinstance(content, TaggedTokens):
             files.append(build_from_tags(content, options, notes))
             records.append([])
         else:
             files.append(AnnotatedFile(path, []))
+            given += content
             on_text = in_code_points(in_characters(content, options, notes), options, notes)
             records.append(with_pieces_joined(on_text, notes))
     empty = [f.path for f, held in zip(files, records, strict=True) if not (f.documents or held)]
@@ -140,7 +142,7 @@ def _build(
         raise InputError(f"{name}: no annotated text to read.{found}")
     for path in empty:
         notes.add(path, "found no annotated text in the file")
-    for file, kept in zip(files, without_repeats(records, notes), strict=True):
+    for file, kept in zip(files, without_repeats(records, given, notes), strict=True):
         file.documents.extend(build_from_spans(record, notes) for record in kept)
     return files
 

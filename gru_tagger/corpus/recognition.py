@@ -1,6 +1,7 @@
 """Recognising one file's format, and handing it to the reader of that format."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from gru_tagger.corpus.formats import unread
@@ -18,10 +19,9 @@ from gru_tagger.corpus.formats.webanno import is_webanno, read_webanno
 from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.records.content import Content, read_content
-from gru_tagger.corpus.sources import MAX_FILE_BYTES, Source
+from gru_tagger.corpus.sources import Source
 from gru_tagger.corpus.spreadsheets import find_delimiter, read_spreadsheet
 from gru_tagger.corpus.tag_spelling import has_tag
-from gru_tagger.errors import InputError
 
 _BINARY_SUFFIXES = {".parquet": "parquet", ".spacy": "spacy"}
 _LIST_CELLS = re.compile(r"\[.*\]\t\[|\['[^']*' '")
@@ -32,16 +32,17 @@ def binary_format(source: Source, options: ReadingOptions) -> str | None:
     """Either "parquet" or "spacy"; None for a file of text."""
     if options.format is not None:
         return options.format if options.format in _BINARY_SUFFIXES.values() else None
-    return _BINARY_SUFFIXES.get(Path(source.name).suffix.lower())
+    path = Path(source.name)
+    if not path.suffix and path.is_file():  # as in the Hugging Face cache
+        with suppress(OSError), path.open("rb") as stream:
+            return "parquet" if stream.read(5) == b"PAR1\x15" else None
+    return _BINARY_SUFFIXES.get(source.suffix)
 
 
 def read_binary(source: Source, options: ReadingOptions, notes: Notes) -> Content:
     """What a file in a `binary_format` holds."""
     path = source.name
-    with source.open_bytes() as stream:
-        data = stream.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than the limit of 1 GiB. Split it.")
+    data = source.read_bytes()
     if binary_format(source, options) == "spacy":
         return read_docbin(data, path, options, notes)
     return read_content(read_parquet(data, path, options), path, options, notes)

@@ -55,14 +55,23 @@ class Source:
     def suffix(self) -> str:
         return PurePath(self.plain_name).suffix
 
+    def read_bytes(self) -> bytes:
+        """The whole content, which need not be text."""
+        with self._open(as_text=False) as stream:
+            return bytes(self._all_of(stream))
+
+    def _all_of(self, stream: Any) -> bytearray:
+        data = bytearray()
+        while block := stream.read(1 << 22):
+            data += block
+            if len(data) > MAX_FILE_BYTES:
+                raise InputError(f"{self.name}: larger than the limit of 1 GiB. Split it.")
+        return data
+
     def read(self) -> str:
         """The whole text, with its line ends as they are."""
         with self._open() as stream:
-            data = bytearray()
-            while block := stream.read(1 << 22):
-                data += block
-                if len(data) > MAX_FILE_BYTES:
-                    raise InputError(f"{self.name}: larger than the limit of 1 GiB. Split it.")
+            data = self._all_of(stream)
         try:
             return data.decode(self._codec).removeprefix("\ufeff")
         except UnicodeError as error:
@@ -115,13 +124,14 @@ class Source:
         return self.encoding or "utf-8"
 
     @contextmanager
-    def _open(self) -> Iterator[Any]:
+    def _open(self, as_text: bool = True) -> Iterator[Any]:
         try:
             with self.open_bytes() as stream:
                 head = _head(stream)
                 openers = (o for magic, o in _DECOMPRESSORS.items() if re.match(magic, head))
                 with next(openers, nullcontext)(stream) as plain:
-                    self._check_head(_head(plain))
+                    if as_text:
+                        self._check_head(_head(plain))
                     yield plain
         except _DAMAGE as error:
             raise InputError(f"{self.name}: the compressed data is damaged ({error}).") from error

@@ -197,6 +197,7 @@ def test_parquet(save):
     columns = {"tokens": [TEXT.split()], "ner_tags": [[1, 2, 0, 3]]}
     pq.write_table(pa.table(columns, metadata={"huggingface": json.dumps(described)}), "a.parquet")
     assert found(read_corpus("a.parquet")) == EXPECTED
+    assert found(read_corpus(save(Path("a.parquet").read_bytes()))) == EXPECTED
     with pytest.raises(InputError, match="the Parquet file is damaged"):
         read_corpus(save(Path("a.parquet").read_bytes()[:-20], "b.parquet"))
 

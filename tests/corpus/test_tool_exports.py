@@ -53,6 +53,19 @@ def test_a_doccano_team_gives_each_text_once_in_its_order(save):
         ]
 
 
+def test_a_skipped_record_leaves_no_empty_copy_of_its_text():
+    records = [doccano(1), doccano(1, [0, 40, "PER"]), doccano(2, INES)]
+    assert found(read_records(records, skip_bad=True)) == [EXPECTED[:1]]
+
+
+def test_a_damaged_cell_of_regions_is_not_read_as_empty():
+    row = {"text": TEXT, "annotator": "1", "annotation_id": "1"}
+    cell = json.dumps([region(*INES)])
+    assert found(read_records([row | {"label": f" {cell} "}])) == [EXPECTED[:1]]
+    with pytest.raises(InputError, match="must be a list of spans"):
+        read_records([row | {"label": cell[:-9]}])
+
+
 def test_passes_for_different_labels_are_joined():
     assert found(read_records([doccano(1, INES), doccano(1, LUND)])) == [EXPECTED]
     assert found(read_records([doccano(1, INES), doccano(1, WRONG, LUND)]))[0][0][1] == "ORG"

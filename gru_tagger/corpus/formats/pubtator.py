@@ -1,6 +1,7 @@
 """PubTator: a title and an abstract, then a line for each span over the two."""
 
 import re
+from collections import defaultdict
 
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord
@@ -19,6 +20,7 @@ def is_pubtator(sample: list[str]) -> bool:
 def read_pubtator(lines: list[str], path: str, notes: Notes) -> list[SpanRecord]:
     """A record for each article."""
     records: list[SpanRecord] = []
+    faults: dict[int, list[tuple[int, str]]] = defaultdict(list)  # by the index of their record
     article = None
     for number, line in enumerate(lines, 1):
         if match := _TEXT.fullmatch(line):
@@ -30,14 +32,14 @@ def read_pubtator(lines: list[str], path: str, notes: Notes) -> list[SpanRecord]
         elif (match := _SPAN.fullmatch(line)) and match[1] == article:
             start, end, copy = int(match[2]), int(match[3]), match[4]
             covered = records[-1].text[start:end]
-            if copy.replace('"', " ") == covered.replace('"', " "):  # it blanks quotation marks
+            if copy.replace('"', " ") == covered.replace('"', " "):  # a copy may blank its quotes
                 copy = covered
             records[-1].spans.append(GivenSpan(start, end, match[5].strip(), copy, line=number))
         elif _RELATION.fullmatch(line):
             notes.add(f"{path}:{number}", "passed over a relation")
         elif line.strip():
-            notes.refuse(path, (number, f"{quote(line)} is no span of the article above it."))
-            if article is not None:
-                records.pop()
-                article = None
-    return records
+            cause = f"{quote(line)} is no span of the article above it."
+            faults[len(records) - 1].append((number, cause))
+    for found in faults.values():
+        notes.refuse(path, *found)
+    return [record for index, record in enumerate(records) if index not in faults]

@@ -35,7 +35,7 @@ _LOOK_AHEAD = 200
 
 def read_content(records: Records, path: str, options: ReadingOptions, notes: Notes) -> Content:
     """What the records hold. Those that cannot be used are left to `notes`."""
-    rest = ((line, item) for line, value in records for item in shapes.unwrapped(value, options))
+    rest = shapes.unwrapped(records, options)
     head = list(islice(rest, _LOOK_AHEAD))
     if _are_token_rows([value for _, value in head], options):
         return _from_token_rows(list(head[0][1]), chain(head, rest), path, options, notes)

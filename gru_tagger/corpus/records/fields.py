@@ -10,12 +10,18 @@ from gru_tagger.corpus.records.span_shapes import has_offsets
 from gru_tagger.corpus.tag_spelling import is_tag_run
 from gru_tagger.tokens import has_unspaced_script
 
-_CELLS = {str, int, float}
-_TAG_CELLS = {*_CELLS, type(None)}
+_OUR_SPAN_KEYS = {"start", "label", "text"}
 
 
 def text_of(record: dict, names: RecordNames) -> str | None:
-    return next((record[key] for key in names.texts if isinstance(record[key], str)), None)
+    return _first_string(record, names.texts)
+
+
+def _first_string(record: dict, keys: tuple[str, ...]) -> str | None:
+    for key in keys:
+        if isinstance(record[key], str):
+            return record[key]
+    return None
 
 
 def words_of(record: dict, names: RecordNames) -> list[str] | None:
@@ -25,8 +31,8 @@ def words_of(record: dict, names: RecordNames) -> list[str] | None:
         # A text such as "[deleted]" is no list.
         if isinstance(words, str) and (key not in names.texts or words[:2] in ("['", '["')):
             words = parse_cell(words)
-        if isinstance(words, list) and {*map(type, words)} <= _CELLS:
-            return [str(word).strip() for word in words]
+        if (cells := _cells(words)) is not None:
+            return cells
     return None
 
 
@@ -37,17 +43,15 @@ def tagged_words(
     if not names.tags:
         return None
     words = words_of(record, names)
-    strings = (record[key] for key in names.words + names.texts if isinstance(record[key], str))
-    sentence = next(strings, None)
+    sentence = _first_string(record, names.words + names.texts)
     if words is None and sentence is None:
         return None
     for key in names.tags:
         given = parse_cell(record[key])
         if isinstance(given, str):
             given = split_tags(given)
-        if not isinstance(given, list) or not {*map(type, given)} <= _TAG_CELLS:
+        if (tags := _cells(given)) is None:
             continue
-        tags = ["" if tag is None else str(tag).strip() for tag in given]
         found = words if words is not None else split_words(sentence or "", len(tags))
         if not tags and (found or words is None):
             continue
@@ -57,9 +61,23 @@ def tagged_words(
             has_spans = any(isinstance(record[k], list) for k in names.spans if k != key)
             if has_spans or not (fits or is_tag_run(tags)):
                 continue
+        if words is None and "['" in (sentence or "") and "', '" in (sentence or ""):
+            raise BadRecord(f"{quote(sentence)} is a damaged list of tokens.")
         if len(found) != len(tags):
             raise BadRecord(f"{len(found)} tokens but {len(tags)} tags.")
         return found, tags
+    return None
+
+
+def _cells(value: Any) -> list[str] | None:
+    """A list of strings, numbers or gaps as trimmed strings; None for anything else."""
+    if not isinstance(value, list):
+        return None
+    try:
+        return list(map(str.strip, value))
+    except TypeError:
+        if {*map(type, value)} <= {str, int, float, type(None)}:
+            return ["" if cell is None else str(cell).strip() for cell in value]
     return None
 
 
@@ -82,9 +100,9 @@ def split_words(sentence: str, count: int) -> list[str]:
 def was_tagged_last(record: dict, own_fields: list[str] | None) -> bool:
     """Whether `tag` could have added `entities`, after any tool had written its own fields."""
     entities = record.get("entities")
-    if not isinstance(entities, list) or not all(
-        isinstance(e, dict) and {"start", "label", "text"} <= e.keys() for e in entities[:1]
-    ):
+    if not isinstance(entities, list):
+        return False
+    if entities and not (isinstance(entities[0], dict) and entities[0].keys() >= _OUR_SPAN_KEYS):
         return False
     if own_fields is None:
         return "text" in record

@@ -1,6 +1,6 @@
 """Making an object of each record, be it a pair, a list of tokens or one of many in a wrapper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -17,17 +17,24 @@ def names_in(record: dict, options: ReadingOptions) -> RecordNames:
     return record_names(tuple(record), *given)
 
 
-def unwrapped(value: Any, options: ReadingOptions) -> Iterator[Any]:
-    """The value itself, or the records inside it: a list under a name, or a table."""
-    inside = _inside(value, names_in(value, options)) if isinstance(value, dict) else None
-    if inside is not None:
-        for item in inside:
-            yield from unwrapped(item, options)
-    elif value is not None:
-        yield value
+def unwrapped(
+    records: Iterable[tuple[int, Any]], options: ReadingOptions
+) -> Iterator[tuple[int, Any]]:
+    """Each record with its line, out of any that lists others under a name or as a table."""
+    for line, value in records:
+        if isinstance(value, dict) and (inside := _inside(value, options)) is not None:
+            yield from unwrapped(((line, item) for item in inside), options)
+        elif value is not None:
+            yield line, value
 
 
-def _inside(value: dict, names: RecordNames) -> list | None:
+def _inside(value: dict, options: ReadingOptions) -> list | None:
+    tokens = value.get("tokens")
+    if type(value.get("text")) is str or (
+        tokens and type(tokens) is list and type(tokens[0]) is str
+    ):
+        return None  # the commonest records, quickly
+    names = names_in(value, options)
     if any(isinstance(value[key], str) for key in names.texts):
         return None
     if value and all(key.isdecimal() for key in value):  # pandas, by index

@@ -85,11 +85,15 @@ class SpanParser:
             event = "read a span that was rejected or ignored as no entity, though it may be one"
             self._notes.add(self._place, event)
             return
-        match item:  # the commonest shape, quickly
-            case {"start": int(start), "end": int(end), "label": str(name), "text": str(text)}:
-                label = self._label(name, item)
-                self.spans.append(GivenSpan(start, end, label, text, _score(item)))
-                return
+        first, stop, text = item.get("start"), item.get("end"), item.get("text")
+        if (
+            type(first) is int
+            and type(stop) is int
+            and type(text) is type(item.get("label")) is str
+        ):
+            label = self._label(item["label"], item)  # the commonest shape, quickly
+            self.spans.append(GivenSpan(first, stop, label, text, _score(item)))
+            return
         names = span_names(tuple(item))
         ranges, copy = self._ranges(item, names), _string(item, names.copies)
         keys = [key for key in names.labels if item[key] is not None]

@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from gru_tagger.corpus.notes import BadRecord, Notes, quote
-from gru_tagger.corpus.records.literals import parse_cell
 from gru_tagger.corpus.records.span_shapes import has_offsets
 from gru_tagger.corpus.spans.given import Origin, SpanRecord
 from gru_tagger.corpus.spans.repeats import DOCCANO, LABEL_STUDIO, PRODIGY, PRODIGY_YES_OR_NO
 
 UNFINISHED = "left out a task that was skipped or never annotated"
 _STUDIO_FIELDS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+_REGION_CELL = re.compile(r"""\[\s*\{.*["'](?:start|end)["']\s*:""", re.DOTALL)
 _LINK = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-files)/)\S+")
 
 
@@ -137,8 +137,8 @@ def check_is_no_link(record: SpanRecord) -> None:
 
 
 def _holds_regions(value: Any) -> bool:
-    if isinstance(value, str) and value.startswith("[{"):
-        value = parse_cell(value)
+    if isinstance(value, str):  # a cell of its CSV; if that is damaged, parsing it will tell
+        return _REGION_CELL.search(value[:200]) is not None
     return (
         isinstance(value, list)
         and any(isinstance(item, dict) and "start" in item for item in value[:1])

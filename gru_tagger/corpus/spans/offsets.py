@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import regex
@@ -86,7 +86,7 @@ def in_code_points(
 
 
 def _all_fit(text: str, spans: list[GivenSpan]) -> bool:
-    return not any(fault_of(text, span) for span in spans)
+    return not any(map(fault_of, repeat(text), spans))
 
 
 def _faults(record: SpanRecord, spans: list[GivenSpan]) -> Iterator[tuple[int, str]]:
@@ -175,6 +175,8 @@ def _compare(records: list[SpanRecord], first: _Counting, second: _Counting) -> 
 
 def _converted(record: SpanRecord, counting: _Counting) -> list[GivenSpan]:
     """The spans in code points. An offset inside a character becomes -1."""
+    if counting == _COUNTINGS[0]:
+        return record.spans
     stretches = _uneven_stretches(record.text, counting)
     if not stretches and not counting.inclusive:
         return record.spans

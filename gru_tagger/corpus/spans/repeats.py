@@ -1,7 +1,7 @@
 """Reading a text once though a tool exported it for each member, annotation or question."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import pairwise
 
 from gru_tagger.corpus.notes import Notes, place_of
@@ -11,8 +11,16 @@ DOCCANO, LABEL_STUDIO = "Doccano", "Label Studio"
 PRODIGY, PRODIGY_YES_OR_NO = "Prodigy", "Prodigy's yes-or-no questions"
 
 
-def without_repeats(files: list[list[SpanRecord]], notes: Notes) -> list[list[SpanRecord]]:
-    """Each file's records, with one record for a task, where the task first appears."""
+def without_repeats(
+    files: list[list[SpanRecord]], given: Iterable[SpanRecord], notes: Notes
+) -> list[list[SpanRecord]]:
+    """Each file's records, with one record for a task, where the task first appears.
+
+    `given` has the bad records too. If they held all of a task's spans, the task is left out.
+    """
+    marked = {
+        (record.origin.task, record.text) for record in given if record.origin and record.spans
+    }
     answers: dict[Hashable, list[SpanRecord]] = defaultdict(list)
     for record in (record for records in files for record in records):
         if record.origin:
@@ -21,8 +29,10 @@ def without_repeats(files: list[list[SpanRecord]], notes: Notes) -> list[list[Sp
     def once(record: SpanRecord) -> SpanRecord | None:
         if not record.origin:
             return record
-        group = answers.pop((record.origin.task, record.text), None)
-        return _settled(group, notes) if group else None
+        group = answers.pop(key := (record.origin.task, record.text), None)
+        if not group or (key in marked and not any(answer.spans for answer in group)):
+            return None
+        return _settled(group, notes)
 
     return [list(filter(None, map(once, records))) for records in files]
 
