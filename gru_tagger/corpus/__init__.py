@@ -1,4 +1,9 @@
-"""Reading and writing annotation files and texts. Nothing here imports TensorFlow."""
+"""Reading and writing annotation files and texts. Nothing here imports TensorFlow.
+
+`reading` opens the `sources`, pairs their `companions`, and by `recognition` hands each to its file
+under `formats`. Most formats yield `records`, as JSON would hold them. In the end a file is either
+tagged tokens, which `from_tags` makes documents of, or texts with `spans`.
+"""
 
 from gru_tagger.corpus.checks import unlabelled_runs
 from gru_tagger.corpus.labels import relabel

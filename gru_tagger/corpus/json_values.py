@@ -4,13 +4,12 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, pairwise
 from typing import Any
 
 import msgspec
 
-from gru_tagger.corpus.formats.token_rows import plain
 from gru_tagger.corpus.sources import MAX_FILE_BYTES
 from gru_tagger.errors import InputError
 
@@ -43,18 +42,6 @@ _DECODER = json.JSONDecoder(
 
 def looks_like_json(head: str) -> bool:
     return _START.match(head) is not None
-
-
-def find_field(record: Mapping[str, Any], names: Iterable[str], kind: type) -> str | None:
-    """The key with the first of these names, in any case, whose value is of that kind."""
-    spellings = None
-    for name in names:
-        if name in record and isinstance(record[name], kind):
-            return name
-        spellings = spellings or {plain(key): key for key in record}
-        if (key := spellings.get(plain(name))) is not None and isinstance(record[key], kind):
-            return key
-    return None
 
 
 def json_records_or_errors(

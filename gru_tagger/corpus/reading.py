@@ -1,4 +1,4 @@
-"""Recognising each file's format and reading it into a corpus."""
+"""Reading files, or records in memory, into a corpus."""
 
 import gc
 import os
@@ -99,9 +99,8 @@ def read_predictions(path: PathName, **options: Any) -> tuple[Corpus, Corpus] | 
             first, second = list(layers)[-2:]
             notes.add(source.name, f"read column {first} as gold and {second} as predictions")
             for layer in (layers[first], layers[second]):  # they share faults, to stay in step
-                layer.faults |= standardize(layer.tags, layer.lines, layer.path, settings, Notes())[
-                    1
-                ]
+                _, faults = standardize(layer.tags, layer.lines, layer.path, settings, Notes())
+                layer.faults |= faults
             gold.append(build_from_tags(layers[first], settings, notes))
             alike = _in_scheme_of(gold[-1], layers[second], settings)
             predicted.append(build_from_tags(layers[second], alike, predicted_notes))

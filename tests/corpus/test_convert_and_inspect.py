@@ -75,6 +75,14 @@ def test_convert_keeps_token_classes_bare(save):
     assert run("convert", save(content), "--to=conll", "--token-classes").stdout == content
 
 
+@pytest.mark.parametrize("command", ["convert", "inspect"])
+def test_commands_can_skip_bad_records(save, command):
+    path = save([{"text": "Ada", "label": [[0, end, "PER"]]} for end in (3, 30)])
+    assert run(command, path).exit_code == 2
+    result = run(command, path, "--skip-bad")
+    assert (result.exit_code, "data:2: left out 1 bad record" in result.output) == (0, True)
+
+
 def test_labels_can_swap():
     corpus = Corpus((Document("xy", (Entity(0, 1, "A", "x"), Entity(1, 2, "B", "y"))),))
     assert [e.label for e in relabel(corpus, {"A": "B", "B": "A"})[0].entities] == ["B", "A"]

@@ -66,6 +66,11 @@ def test_a_damaged_cell_of_regions_is_not_read_as_empty():
         read_records([row | {"label": cell[:-9]}])
 
 
+def test_an_annotators_name_alone_does_not_make_a_record_label_studios():
+    record = {"text": TEXT, "spans": [INES], "annotator": "a", "annotation_id": 1}
+    assert found(read_records([record])) == [EXPECTED[:1]]
+
+
 def test_passes_for_different_labels_are_joined():
     assert found(read_records([doccano(1, INES), doccano(1, LUND)])) == [EXPECTED]
     assert found(read_records([doccano(1, INES), doccano(1, WRONG, LUND)]))[0][0][1] == "ORG"

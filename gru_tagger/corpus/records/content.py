@@ -10,13 +10,7 @@ from gru_tagger.corpus.formats.token_rows import TokenRows, find_header
 from gru_tagger.corpus.from_tags import TaggedTokens
 from gru_tagger.corpus.labels import tag_names
 from gru_tagger.corpus.notes import BadRecord, Notes, place_of, quote
-from gru_tagger.corpus.options import (
-    CODE_POINTS,
-    TOKENS,
-    TOKENS_INCLUSIVE,
-    UTF16,
-    ReadingOptions,
-)
+from gru_tagger.corpus.options import CODE_POINTS, TOKENS, TOKENS_INCLUSIVE, UTF16, ReadingOptions
 from gru_tagger.corpus.records import fields, shapes, tools
 from gru_tagger.corpus.records.literals import parse_cell
 from gru_tagger.corpus.records.names import RecordNames

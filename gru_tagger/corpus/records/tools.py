@@ -16,7 +16,8 @@ _LINK = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/(?:upload|local-fil
 
 def tool_of(record: dict) -> str | None:
     """The annotation tool that exported a record, if it shows."""
-    if "annotation_id" in record and "annotator" in record:
+    has_annotator = "annotation_id" in record and "annotator" in record
+    if has_annotator and ("updated_at" in record or any(map(_holds_regions, record.values()))):
         return LABEL_STUDIO
     if "_input_hash" in record or "_view_id" in record or record.get("answer") == "accept":
         # Before it named its views, only the view for marking spans had tokens.
