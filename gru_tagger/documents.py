@@ -5,8 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, overload
 
+from gru_tagger.errors import InputError
+from gru_tagger.notebook import marked_html
 from gru_tagger.schemes import TokenSpan
 from gru_tagger.tokens import has_unspaced_script
+
+MAX_CHARACTERS = 50_000_000  # of one text to tag
+IN_MEMORY = "records"  # the path of records that no file held; their line is their index
+_SHOWN_DOCUMENTS = 20  # of a corpus, in a notebook
 
 
 class Entity(NamedTuple):
@@ -24,7 +30,7 @@ class Entity(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text with its entities, which are in order and never overlap.
+    """A text with its entities, which it puts in order. They must not overlap.
 
     Attributes:
         tokens: Start and end of each token that the file gave; empty for span annotations.
@@ -42,6 +48,27 @@ class Document:
     line: int = 0
     token_lines: tuple[int, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.entities == ():
+            return
+        object.__setattr__(self, "entities", tuple(sorted(self.entities)))
+        free, length = 0, len(self.text)
+        for entity in self.entities:
+            start, end = entity[0], entity[1]
+            if not free <= start < end <= length:
+                is_inside = 0 <= start < end <= length
+                fault = "overlaps the one before it" if is_inside else "is no stretch of its text"
+                raise InputError(
+                    f"{self.place}the entity {tuple(entity[:3])} {fault}, "
+                    f"in {self.text[:40]!r} of {length:,} characters"
+                )
+            free = end
+
+    @property
+    def place(self) -> str:
+        """How a message about it starts: its file and line, if it was read from one."""
+        return f"{place_of(self.path, self.line)}: " if self.path else ""
+
     @classmethod
     def from_words(cls, words: Sequence[str], spans: Iterable[TokenSpan] = ()) -> "Document":
         """A document of one sentence, from its words and spans over them."""
@@ -52,6 +79,9 @@ class Document:
     def words(self) -> list[str]:
         """The text of each token."""
         return [self.text[start:end] for start, end in self.tokens]
+
+    def _repr_html_(self) -> str:
+        return marked_html(self.text, self.entities)
 
 
 @dataclass(frozen=True)
@@ -82,13 +112,42 @@ class Corpus(Sequence[Document]):
     def __iter__(self) -> Iterator[Document]:
         return iter(self.documents)
 
+    @property
+    def labels(self) -> list[str]:
+        """The labels in use, sorted."""
+        return labels_of(self)
+
     def __repr__(self) -> str:
-        return f"Corpus({len(self)} documents, labels={labels_of(self)})"
+        return f"Corpus({len(self)} documents, labels={self.labels})"
+
+    def _repr_html_(self) -> str:
+        shown = "".join(document._repr_html_() for document in self[:_SHOWN_DOCUMENTS])
+        more = len(self) - _SHOWN_DOCUMENTS
+        return shown + (f"<p>and {more:,} more documents</p>" if more > 0 else "")
+
+
+def place_of(path: str, line: int) -> str:
+    """A file and line, or the index of a record in memory, for a message."""
+    return f"record {line}" if path is IN_MEMORY else f"{path}:{line}"
 
 
 def labels_of(documents: Iterable[Document]) -> list[str]:
     """The labels in use, sorted."""
     return sorted({entity.label for document in documents for entity in document.entities})
+
+
+def string_lists(sentences: Iterable[Iterable[str]], name: str) -> list[list[str]]:
+    """Lists of tokens or of tags, checked. `name` is the argument's, for the message."""
+    lists = []
+    for index, sentence in enumerate(sentences):
+        is_list = isinstance(sentence, Iterable) and not isinstance(sentence, str)
+        items = list(sentence) if is_list else []
+        if not is_list or not all(isinstance(item, str) for item in items):
+            raise InputError(
+                f"{name}[{index}] must be a list of strings, one a token, not {sentence!r:.60}"
+            )
+        lists.append([str(item) for item in items])
+    return lists
 
 
 def join_words(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
@@ -111,7 +170,7 @@ def entities_at(
 ) -> tuple[Entity, ...]:
     """The entities that spans over `tokens` mark in `text`."""
     offsets = ((tokens[first][0], tokens[stop - 1][1], label) for first, stop, label in spans)
-    return tuple(Entity(start, end, label, text[start:end]) for start, end, label in offsets)
+    return tuple(Entity(a, b, label, text[a:b]) for a, b, label in offsets if a < b)
 
 
 def snap_to_tokens(

@@ -12,6 +12,7 @@ _OPENING = frozenset("BSU")
 _CLOSING = frozenset("ELSU")
 # The prefixes of a one-token span, then of a longer one's first, inner and last tokens.
 _BRACKETS = {"IOB2": "BBII", "BIOES": "SBIE", "BILOU": "UBIL", "BMES": "SBME"}
+_SPELLINGS = _BRACKETS | {"IOB1": "IIII", "IO": "IIII", "IOE": "EIIE"}
 
 
 class TokenSpan(NamedTuple):
@@ -58,11 +59,16 @@ def tags_to_spans(tags: Sequence[str]) -> list[TokenSpan]:
     return spans
 
 
-def spans_to_tags(spans: Iterable[TokenSpan], length: int) -> list[str]:
-    """The IOB2 tags of `length` tokens."""
-    tags = [OUTSIDE] * length
+def spans_to_tags(spans: Iterable[TokenSpan], length: int, scheme: str = "IOB2") -> list[str]:
+    """The tags of `length` tokens, in any of `SCHEMES`."""
+    single, opening, inner, closing = tuple(_SPELLINGS[scheme])
+    tags, previous = [OUTSIDE] * length, None
     for first, stop, label in spans:
-        tags[first:stop] = [f"B-{label}"] + [f"I-{label}"] * (stop - first - 1)
+        prefixes = single if stop - first == 1 else opening + inner * (stop - first - 2) + closing
+        if scheme == "IOB1" and previous == (first, label):
+            prefixes = "B" + prefixes[1:]
+        tags[first:stop] = [f"{prefix}-{label}" for prefix in prefixes[: stop - first]]
+        previous = (stop, label)
     return tags
 
 

@@ -4,28 +4,29 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from gru_tagger.documents import Corpus, Document, snap_to_tokens
+import gru_tagger
+from gru_tagger.documents import Corpus, Document, snap_to_tokens, string_lists
 from gru_tagger.errors import InputError
 from gru_tagger.evaluation import score
-from gru_tagger.schemes import OUTSIDE, TokenSpan, detect_scheme, split_tag, tags_to_spans
-from gru_tagger.tagger.core import load
-from gru_tagger.tagger.packed import PackedModel
-from gru_tagger.training.recipe import Recipe, train
-from gru_tagger.vectors import read_vectors
+from gru_tagger.schemes import (
+    OUTSIDE,
+    TokenSpan,
+    detect_scheme,
+    spans_to_tags,
+    split_tag,
+    tags_to_spans,
+)
 
 __all__ = ["TaggerEstimator"]
 
 Sentences = Iterable[Sequence[str]]
 
-_SETTINGS = ("units", "layers", "width", "dropout", "cell", "bidirectional", "memory")
 _TOKEN_CLASSES = "token classes"
-# The prefixes of a one-token span, then of a longer one's first, inner and last tokens.
-_PREFIXES = {"IOB2": "BBII", "BIOES": "SBIE", "BILOU": "UBIL", "BMES": "SBME"}
-_PREFIXES |= {"IOB1": "IIII", "IO": "IIII", "IOE": "EIIE"}
 
 
 class TaggerEstimator(BaseEstimator):
@@ -57,7 +58,7 @@ class TaggerEstimator(BaseEstimator):
         cell: str | None = None,
         bidirectional: bool | None = None,
         memory: bool | None = None,
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.init = init
         self.epochs = epochs
@@ -82,21 +83,21 @@ class TaggerEstimator(BaseEstimator):
         """Trains anew, and keeps the best epoch on the dev data: by default a tenth of `X`."""
         if (X_dev is None) != (y_dev is None):
             raise InputError("give both X_dev and y_dev, or neither")
-        words, tags = _lists(X, "X"), _lists(y, "y")
+        words, tags = string_lists(X, "X"), string_lists(y, "y")
         classes: set[str] = set().union(*tags)
         prefixed = any(split_tag(tag)[0] for tag in classes - {OUTSIDE})
         scheme = detect_scheme(tags) if prefixed or OUTSIDE in classes else _TOKEN_CLASSES
         corpus, dev = _corpus(words, tags, scheme), None
         if X_dev is not None and y_dev is not None:
-            dev = _corpus(_lists(X_dev, "X_dev"), _lists(y_dev, "y_dev"), scheme)
-        self.tagger_ = train(corpus, dev, self._recipe())
+            dev = _corpus(string_lists(X_dev, "X_dev"), string_lists(y_dev, "y_dev"), scheme)
+        self.tagger_ = gru_tagger.train(corpus, dev, verbose=False, **self._options())
         self.classes_, self.scheme_, self._prefixed = sorted(classes), scheme, prefixed
         return self
 
     def predict(self, X: Sentences) -> list[list[str]]:
         """A tag for each token, in the scheme that `fit` was given."""
         check_is_fitted(self)
-        documents = [Document.from_words(words) for words in _lists(X, "X")]
+        documents = [Document.from_words(words) for words in string_lists(X, "X")]
         predicted = self.tagger_.stream(document.text for document in documents)
         return [
             self._spell([span for span, _ in snap_to_tokens(entities, d.tokens)], len(d.tokens))
@@ -106,8 +107,8 @@ class TaggerEstimator(BaseEstimator):
     def score(self, X: Sentences, y: Sentences) -> float:
         """seqeval's entity F1 from 0 to 1, which for token classes is the accuracy."""
         check_is_fitted(self)
-        words = _lists(X, "X")
-        gold = _corpus(words, _lists(y, "y"), self.scheme_)
+        words = string_lists(X, "X")
+        gold = _corpus(words, string_lists(y, "y"), self.scheme_)
         predicted = _corpus(words, self.predict(words), self.scheme_)
         return score(gold, [document.entities for document in predicted]).f1
 
@@ -117,65 +118,18 @@ class TaggerEstimator(BaseEstimator):
         tags.target_tags.required = True
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if "tagger_" in state:
-            state["tagger_"] = PackedModel.of(state["tagger_"])
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        loaded = {"tagger_": state["tagger_"].load()} if "tagger_" in state else {}
-        super().__setstate__(state | loaded)
-
-    def _recipe(self) -> Recipe:
+    def _options(self) -> dict[str, Any]:
         # A search's grid may hold NumPy numbers, which a saved model's JSON cannot.
         given = {k: v.item() if hasattr(v, "item") else v for k, v in self.get_params().items()}
-        epochs, rate, seed = given["epochs"], given["learning_rate"], given["random_state"]
-        if epochs is not None and not (isinstance(epochs, int) and epochs > 0):
-            raise InputError(f"epochs must be a whole number from 1, not {epochs!r}")
-        if rate is not None and not (isinstance(rate, int | float) and 0 < rate <= 1):
-            raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}")
-        if not (isinstance(seed, int) and 0 <= seed < 2**31):
-            raise InputError(f"random_state must be a whole number from 0, not {seed!r}")
-        settings = {name: given[name] for name in _SETTINGS if given[name] is not None}
-        fresh = self.init == "none" or (self.init is None and bool(settings or self.vectors))
-        return Recipe(
-            init=None if fresh else load(self.init),
-            vectors=read_vectors(self.vectors) if self.vectors else None,
-            settings=settings,
-            epochs=epochs,
-            learning_rate=rate,
-            seed=seed,
-        )
+        seed = given.pop("random_state")
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = int(check_random_state(seed).randint(2**31))
+        return {name: value for name, value in given.items() if value is not None} | {"seed": seed}
 
     def _spell(self, spans: list[TokenSpan], length: int) -> list[str]:
-        tags, previous = [OUTSIDE] * length, None
-        for first, stop, label in spans:
-            if not self._prefixed:
-                tags[first:stop] = [label] * (stop - first)
-                continue
-            single, opening, inner, closing = tuple(_PREFIXES[self.scheme_])
-            prefixes = (
-                single if stop - first == 1 else opening + inner * (stop - first - 2) + closing
-            )
-            if self.scheme_ == "IOB1" and previous == (first, label):
-                prefixes = "B" + prefixes[1:]
-            tags[first:stop] = [f"{prefix}-{label}" for prefix in prefixes]
-            previous = (stop, label)
-        return tags
-
-
-def _lists(sentences: Sentences, name: str) -> list[list[str]]:
-    lists = []
-    for index, sentence in enumerate(sentences):
-        is_list = isinstance(sentence, Iterable) and not isinstance(sentence, str)
-        items = list(sentence) if is_list else []
-        if not is_list or not all(isinstance(item, str) for item in items):
-            raise InputError(
-                f"{name}[{index}] must be a list of strings, one a token, not {sentence!r:.60}"
-            )
-        lists.append([str(item) for item in items])
-    return lists
+        if self._prefixed:
+            return spans_to_tags(spans, length, self.scheme_)
+        return [tag[2:] or tag for tag in spans_to_tags(spans, length)]
 
 
 def _corpus(sentences: list[list[str]], tag_lists: list[list[str]], scheme: str) -> Corpus:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gru_tagger.errors import InputError, missing_extra
-from gru_tagger.folder import bundled_folder
-from gru_tagger.tagger.packed import PackedModel
+from gru_tagger.model_folder import StoredModel
+from gru_tagger.runtime import start_tensorflow
 
 try:
     import pandas as pd
@@ -36,7 +36,7 @@ def tag_dataframe(
     """Adds a column with each text's entities: null for a null text, empty for an empty one.
 
     Args:
-        model: A `Tagger`, or a model folder on the driver; by default the bundled model.
+        model: A `Tagger`, a model folder on the driver, or a bundled model's name.
             It travels with the job as it is now, and each Python worker loads it once.
     """
     text = _text_column(frame, text_column)
@@ -45,13 +45,16 @@ def tag_dataframe(
             f"the DataFrame already has a column {output_column!r}; give another output_column"
         )
     if model is None or isinstance(model, str | os.PathLike):
-        packed = PackedModel.read(bundled_folder() if model is None else Path(model))
+        stored = StoredModel.read(model)
     else:
-        packed = PackedModel.of(model)
+        from gru_tagger.tagger.storage import stored_copy
 
-    # Spark broadcasts a large closure by itself, so an executor fetches the model only once.
+        stored = stored_copy(model.model, model.scores)
+
+    # Classic Spark broadcasts a large closure by itself. Spark Connect has no broadcast, and
+    # sends the closure inside the query's plan.
     def find_entities(texts: pd.Series) -> pd.Series:
-        return _tag(packed, texts)
+        return _tag(stored, texts)
 
     tag = functions.pandas_udf(find_entities, _ENTITIES_TYPE)  # type: ignore[call-overload]
     # As bytes, because a Spark string may hold invalid UTF-8, on which Arrow fails the job.
@@ -69,20 +72,23 @@ def _text_column(frame: DataFrame, name: str) -> Column:
     return frame["`" + name.replace("`", "``") + "`"]  # quoted, or a dot would select a field
 
 
-def _tag(model: PackedModel, texts: pd.Series) -> pd.Series:
+def _tag(model: StoredModel, texts: pd.Series) -> pd.Series:
     found = _load(model).stream(text.decode(errors="replace") for text in texts.dropna())
     rows = [None if null else [e._asdict() for e in next(found)] for null in texts.isna()]
     return pd.Series(rows, dtype=object)
 
 
 @lru_cache(_MODELS_PER_WORKER)
-def _load(model: PackedModel) -> "Tagger":
+def _load(model: StoredModel) -> "Tagger":
     """Spark reuses a Python worker for later tasks, and this cache with it."""
+    start_tensorflow()
     import tensorflow as tf
+
+    from gru_tagger.tagger.core import load_stored
 
     # Each worker would otherwise start a thread for every core of the machine.
     if task := TaskContext.get():
         with suppress(RuntimeError):  # TensorFlow is already running in this worker
             tf.config.threading.set_intra_op_parallelism_threads(task.cpus())
             tf.config.threading.set_inter_op_parallelism_threads(task.cpus())
-    return model.load()
+    return load_stored(model)

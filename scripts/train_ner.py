@@ -15,22 +15,27 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("train")
 parser.add_argument("dev")
 parser.add_argument("out", type=Path)
-parser.add_argument("--epochs", type=int, default=20)
+parser.add_argument("--epochs", type=int, default=30)
 arguments = parser.parse_args()
 arguments.out.mkdir(parents=True)
 
 train, dev = gru_tagger.read_corpus(arguments.train), gru_tagger.read_corpus(arguments.dev)
-tagger = gru_tagger.Tagger.build(train, seed=0)  # init=gru_tagger.load() fine-tunes instead
-tagger.model.compile(keras.optimizers.AdamW(3e-3, global_clipnorm=5.0))
+tagger = gru_tagger.Tagger.build(train, init=gru_tagger.load(), seed=0)
+batches = tagger.dataset(train)
+tagger.model.compile(
+    gru_tagger.default_optimizer(steps=arguments.epochs * len(batches)),
+    keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+    metrics=["accuracy"],
+)
 tagger.model.fit(
-    tagger.dataset(train),
+    batches,
+    validation_data=tagger.dataset(dev, augment=False),
     epochs=arguments.epochs,
     shuffle=False,  # the dataset shuffles itself
     callbacks=[
         gru_tagger.EntityF1(tagger, dev),  # first, since the others read its val_f1
-        keras.callbacks.EarlyStopping("val_f1", mode="max", patience=5, restore_best_weights=True),
+        keras.callbacks.EarlyStopping("val_f1", mode="max", patience=15, restore_best_weights=True),
         keras.callbacks.CSVLogger(arguments.out / "history.csv"),
-        keras.callbacks.TensorBoard(arguments.out / "logs"),
     ],
 )
 

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import gru_tagger
 from gru_tagger.cli import main
 from gru_tagger.evaluation import score
-from gru_tagger.folder import bundled_folder
+from gru_tagger.model_folder import bundled_folder
 
 ROOT = Path(__file__).parent.parent
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -70,7 +70,7 @@ def test_a_wheel_holds_every_module_and_the_model_and_runs_outside_the_checkout(
         files = (p for p in (source / "gru_tagger").rglob("*.*") if p.suffix != ".pyc")
         assert {path.relative_to(source).as_posix() for path in files} <= set(wheel.namelist())
     code = (
-        "import gru_tagger, gru_tagger.folder as f; print(f.bundled_folder());"
+        "import gru_tagger, gru_tagger.model_folder as f; print(f.bundled_folder());"
         "print(gru_tagger.load().predict(['She lives in Oslo.'])[0][0].label)"
     )
     output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "site", text=True)

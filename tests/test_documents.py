@@ -1,3 +1,6 @@
+import pytest
+
+from gru_tagger import InputError
 from gru_tagger.documents import Corpus, Document, Entity, join_words, labels_of, snap_to_tokens
 from gru_tagger.schemes import TokenSpan
 
@@ -24,3 +27,19 @@ def test_a_slice_of_a_corpus_is_a_corpus():
 def test_a_token_goes_to_the_first_entity_that_touches_it():
     first, second = Entity(1, 2, "A", "b"), Entity(2, 3, "B", "c")
     assert snap_to_tokens([first, second], [(0, 3)]) == [(TokenSpan(0, 1, "A"), first)]
+
+
+@pytest.mark.parametrize(
+    ("spans", "message"),
+    [
+        ([(4, 9)], "no stretch"),
+        ([(-1, 2)], "no stretch"),
+        ([(2, 2)], "no stretch"),
+        ([(2, 5), (0, 3)], "overlaps"),
+    ],
+)
+def test_a_span_past_the_text_or_over_another_is_refused(spans, message):
+    with pytest.raises(InputError, match=f"a.jsonl:3: .*{message}"):
+        Document(
+            "Ada ran", tuple(Entity(*span, "PER", "") for span in spans), path="a.jsonl", line=3
+        )

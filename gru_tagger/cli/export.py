@@ -27,11 +27,5 @@ from gru_tagger.terminal import printable
 )
 def command(out: Path, model: str | None, export_format: str) -> None:
     """Write a model for TF Serving or TFLite, and print its folder."""
-    tagger = load_tagger(model)
-    if export_format == "tflite":
-        from gru_tagger.tagger.tflite import export_tflite
-
-        version = export_tflite(tagger.pipeline, out)
-    else:
-        version = tagger.export(out)
+    version = load_tagger(model).export(out, export_format)
     click.echo(printable(str(version)))

@@ -12,7 +12,7 @@ from gru_tagger.corpus.companions import companions_of
 from gru_tagger.corpus.options import PathName
 from gru_tagger.corpus.sources import is_standard_output
 from gru_tagger.errors import InputError
-from gru_tagger.folder import META_FILE, NETWORK_FILE
+from gru_tagger.model_folder import META_FILE, NETWORK_FILE
 from gru_tagger.staging import staged
 
 _SETTINGS: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}

@@ -1,20 +1,22 @@
 """`gru-tagger train`: learn a model from annotated files."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from gru_tagger.cli.options import NumberRange, label_options, reading_options, report
-from gru_tagger.cli.startup import import_tensorflow, load_tagger
+from gru_tagger.cli.startup import import_tensorflow
 from gru_tagger.corpus import read_corpus, relabel, unlabelled_runs
-from gru_tagger.documents import Corpus, labels_of
+from gru_tagger.documents import Corpus
 from gru_tagger.errors import InputError
-from gru_tagger.folder import META_FILE, NETWORK_FILE
+from gru_tagger.model_folder import StoredModel
 from gru_tagger.settings import CELLS, Settings
 from gru_tagger.terminal import printable
+from gru_tagger.training.options import Options
+from gru_tagger.training.out_folder import claimed
 
-_CHECKPOINT_FILE = "checkpoint.npz"
 _POSITIVE = click.IntRange(min=1)
 
 
@@ -84,65 +86,38 @@ def command(
 ) -> None:
     """Learn a model from annotated files, folders or archives."""
     settings = {name: value for name, value in shape.items() if value is not None}
-    Settings(**settings)
-    fresh = bool(settings or vectors) or (init or "").lower() == "none"
-    if fresh and init is not None and init.lower() != "none":
-        raise InputError("--vectors and the network's shape are fixed by --init; give only one.")
-    if fresh and add_labels:
-        raise InputError("--add-labels needs a model to add them to, but this run starts fresh.")
-    checkpoint = out / _CHECKPOINT_FILE
-    _check_output(out, resume, overwrite)
+    options = Options(init, add_labels, (), epochs, learning_rate, seed, vectors, settings)
 
     def read(paths: tuple[str, ...], **options: Any) -> Corpus:
         corpus = relabel(read_corpus(*paths, **options), mapping, ignore)
         report([*corpus.notes, *unlabelled_runs(corpus)])
-        if not labels_of(corpus):
+        if not corpus.labels:
             raise InputError(f"{', '.join(paths)}: found no entity to learn from or to score.")
         return corpus
 
-    corpus = read(files, **reading)
-    dev_corpus = read(dev, **reading) if dev else None
-    teacher_corpus = read(model_labelled) if model_labelled else ()
-    from gru_tagger.vectors import read_vectors
+    with claimed(out, resume, overwrite) as checkpoint:
+        if not options.starts_fresh:
+            StoredModel.read(init)  # a bad folder is refused before the long wait
+        corpus, dev_corpus = read(files, **reading), read(dev, **reading) if dev else None
+        if model_labelled:
+            options = replace(options, model_labelled=read(model_labelled))
+        import_tensorflow()
+        from gru_tagger.training.run import run
 
-    table = read_vectors(vectors) if vectors else None
-    start = None if fresh else load_tagger(init)
-    import_tensorflow()
-    from gru_tagger.training.progress import ShowProgress
-    from gru_tagger.training.recipe import Recipe, train
-
-    recipe = Recipe(
-        start, table, settings, add_labels, teacher_corpus, epochs, learning_rate, seed=seed
-    )
-    out.mkdir(parents=True, exist_ok=True)
-    if not resume:
-        checkpoint.unlink(missing_ok=True)
-    progress = ShowProgress()
-    try:
-        with progress.bar:
-            tagger = train(
-                corpus, dev_corpus, recipe, checkpoint, [progress], lambda x: report([x])
-            )
-    except KeyboardInterrupt:
-        report(["stopped. To go on, repeat the command with --resume."])
-        raise
-    tagger.save(out)
-    checkpoint.unlink()
-    scores = tagger.scores
-    best = f": epoch {scores['epoch']}, dev F1 {100 * scores['dev']['f1']:.2f}" if scores else ""
-    click.echo(printable(f"Saved {out}{best}"))
+        try:
+            scores = run(corpus, dev_corpus, options, checkpoint, resume).scores
+        except KeyboardInterrupt:
+            report(["stopped. To go on, repeat the command with --resume."])
+            raise
+    click.echo(printable(f"Saved {out}{_summary(scores)}"))
 
 
-def _check_output(out: Path, resume: bool, overwrite: bool) -> None:
-    stopped = (out / _CHECKPOINT_FILE).exists()
-    if overwrite or (resume and stopped):
-        return
-    if stopped:
-        raise InputError(
-            f"{out}: holds a run that was stopped. Go on with --resume, "
-            "or start anew with --overwrite."
+def _summary(scores: dict[str, Any]) -> str:
+    if not scores:
+        return ""
+    summary = f": epoch {scores['epoch']}, dev F1 {100 * scores['dev']['f1']:.2f}"
+    if "agreement" in scores:
+        summary += (
+            f"; on its old labels it agrees with --init at F1 {100 * scores['agreement']['f1']:.2f}"
         )
-    if (out / NETWORK_FILE).exists() or (out / META_FILE).exists():
-        raise InputError(
-            f"{out}: holds a finished model. Choose another --out, or add --overwrite."
-        )
+    return summary

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
-from gru_tagger.corpus.notes import Notes, place_of
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tag_spelling import standardize
-from gru_tagger.documents import Document, Entity, join_words
+from gru_tagger.documents import Document, Entity, join_words, place_of
 from gru_tagger.schemes import TokenSpan, detect_scheme, is_well_formed, strict_spans, tags_to_spans
 from gru_tagger.tokens import token_offsets
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from gru_tagger.documents import place_of
 from gru_tagger.errors import InputError
 
-IN_MEMORY = "records"  # the path of records that no file held; their line is their index
 _FAULTS_SHOWN = 5
 
 
@@ -56,11 +56,6 @@ class Notes:
             f"{self._places[event]}: {event}" + (f" ({count:,} in all)." if count > 1 else ".")
             for event, count in self._counts.items()
         )
-
-
-def place_of(path: str, line: int) -> str:
-    """A file and line, or the index of a record in memory, for a message."""
-    return f"record {line}" if path is IN_MEMORY else f"{path}:{line}"
 
 
 def quote(value: object) -> str:

@@ -11,7 +11,7 @@ from gru_tagger.corpus.companions import read_sources
 from gru_tagger.corpus.formats.column_roles import tag_layers
 from gru_tagger.corpus.formats.memory import memory_records
 from gru_tagger.corpus.from_tags import AnnotatedFile, TaggedTokens, build_from_tags
-from gru_tagger.corpus.notes import IN_MEMORY, Notes
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import PathName, ReadingOptions
 from gru_tagger.corpus.recognition import read_token_rows
 from gru_tagger.corpus.records.content import Content, read_content
@@ -23,7 +23,7 @@ from gru_tagger.corpus.spans.pieces import with_pieces_joined
 from gru_tagger.corpus.spans.repeats import without_repeats
 from gru_tagger.corpus.spans.token_positions import in_characters
 from gru_tagger.corpus.tag_spelling import standardize
-from gru_tagger.documents import Corpus
+from gru_tagger.documents import IN_MEMORY, Corpus
 from gru_tagger.errors import InputError
 
 

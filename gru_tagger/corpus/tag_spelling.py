@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gru_tagger.corpus.labels import tag_names
-from gru_tagger.corpus.notes import Notes, place_of, quote
+from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
+from gru_tagger.documents import place_of
 from gru_tagger.errors import InputError
 from gru_tagger.schemes import OUTSIDE
 

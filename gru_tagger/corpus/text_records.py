@@ -9,9 +9,8 @@ import msgspec
 from gru_tagger.corpus.formats.token_rows import plain
 from gru_tagger.corpus.json_values import TEXT_FIELDS
 from gru_tagger.corpus.notes import quote
+from gru_tagger.documents import MAX_CHARACTERS
 from gru_tagger.errors import InputError
-
-MAX_TEXT_CHARACTERS = 50_000_000
 
 Route = tuple[str | int, ...]
 
@@ -49,7 +48,7 @@ def text_record(
         if len(routes) != 1:
             return no_single_text(f"{path}:{line}", list(record), [str(r[0]) for r in routes])
         route, text = routes[0], _follow(record, routes[0]) or ""
-    if len(text) > MAX_TEXT_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         return too_long(f"{path}:{line}")
     if route == ("text",):
         del record["text"]
@@ -124,6 +123,6 @@ def no_single_text(place: str, names: Sequence[str], fitting: Sequence[str] = ()
 
 def too_long(place: str) -> InputError:
     return InputError(
-        f"{place}: the text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters. "
+        f"{place}: the text is longer than the limit of {MAX_CHARACTERS:,} characters. "
         "Split it into documents, as --lines does for plain text."
     )

@@ -12,8 +12,9 @@ from gru_tagger.corpus.json_values import json_records_or_errors, looks_like_jso
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import PathName, check_choice
 from gru_tagger.corpus.sources import STANDARD_INPUT, Source, find_all_sources
-from gru_tagger.corpus.text_records import MAX_TEXT_CHARACTERS, TextRecord, text_record, too_long
+from gru_tagger.corpus.text_records import TextRecord, text_record, too_long
 from gru_tagger.corpus.text_tables import table_texts
+from gru_tagger.documents import MAX_CHARACTERS
 from gru_tagger.errors import InputError
 
 TEXT_FORMATS = ("text", "json", "csv", "tsv")
@@ -89,7 +90,7 @@ class TextReader:
             return table_texts(lines, source, self.text_field, self.format, notes)
         if self.lines:
             return _line_texts(lines, source)
-        return iter([_whole_text("".join(head) + stream.read(MAX_TEXT_CHARACTERS + 1), source)])
+        return iter([_whole_text("".join(head) + stream.read(MAX_CHARACTERS + 1), source)])
 
 
 def _recognize(source: Source, first_line: str, text_field: str | None) -> str:
@@ -127,7 +128,7 @@ def _line_texts(lines: Iterable[str], source: Source) -> RecordsOrErrors:
         text = line.rstrip("\r\n")
         try:
             source.check_decoded(text, number)
-            if len(text) > MAX_TEXT_CHARACTERS:
+            if len(text) > MAX_CHARACTERS:
                 raise too_long(f"{path}:{number}")
         except InputError as error:
             yield error
@@ -136,7 +137,7 @@ def _line_texts(lines: Iterable[str], source: Source) -> RecordsOrErrors:
 
 
 def _whole_text(text: str, source: Source) -> TextRecord:
-    if len(text) > MAX_TEXT_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         raise too_long(source.name)
     source.check_decoded(text, 1)
     return TextRecord(text, _file_field(source), (), source.name)

@@ -1,5 +1,5 @@
 """The Keras layers and the network. Importing this registers them for loading."""
 
-from gru_tagger.model import network
+from gru_tagger.model import format_1, network
 
-__all__ = ["network"]
+__all__ = ["format_1", "network"]

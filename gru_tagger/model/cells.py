@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from gru_tagger.model.scan import Tensors, scan
+from gru_tagger.model.scan import Scan, Tensors
 
 
 def gru_gates(state: tf.Tensor, drive: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> Tensors:
@@ -45,9 +45,15 @@ def _blend(previous: tf.Tensor, update: tf.Tensor, candidate: tf.Tensor) -> tf.T
 
 
 def gru_with_own_gradient(
-    drives: tf.Tensor, keeps: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor, reverse: bool
+    scan: Scan,
+    zero: tf.Tensor,
+    drives: tf.Tensor,
+    keeps: tf.Tensor,
+    kernel: tf.Tensor,
+    bias: tf.Tensor,
+    reverse: bool = False,
 ) -> tf.Tensor:
-    """`gru_reset_after` over `[steps, rows, 3 * units]`, from zero wherever `keeps` is 0.
+    """`gru_reset_after` over all steps, from the state `zero` wherever `keeps` is 0.
 
     Autodiff adds to the kernel's gradient at every step; this takes it in one large product.
     """
@@ -55,7 +61,6 @@ def gru_with_own_gradient(
     @tf.custom_gradient
     def run(drives: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tuple[tf.Tensor, Callable]:
         units = kernel.shape[0]
-        zero = tf.zeros_like(drives[0, :, :units])
 
         def forward(state: Tensors, inputs: Tensors) -> tuple[Tensors, Tensors]:
             previous = state[0] * inputs[1]
@@ -78,9 +83,9 @@ def gru_with_own_gradient(
                 d_drive = tf.concat([d_update, d_reset, d_candidate], axis=-1)
                 return [(d_state * update + d_product @ transposed) * keep], [d_drive, d_product]
 
-            _, (d_drives, d_products) = scan(
-                backward, [zero], [d_outputs, keeps, *saved], [drives[0]] * 2, not reverse
-            )
+            like = [tf.tile(zero, [1, 3])] * 2
+            per_step = [tf.convert_to_tensor(d_outputs), keeps, *saved]
+            _, (d_drives, d_products) = scan(backward, [zero], per_step, like, not reverse)
             d_products = tf.reshape(d_products, [-1, 3 * units])
             d_kernel = tf.matmul(tf.reshape(saved[0], [-1, units]), d_products, transpose_a=True)
             return d_drives, d_kernel, tf.reduce_sum(d_products[:, 2 * units :], axis=0)

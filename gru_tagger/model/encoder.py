@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 
 from gru_tagger.model import cells
-from gru_tagger.model.ops import affine, continues
+from gru_tagger.model.ops import affine
 from gru_tagger.model.scan import Tensors, scan
 from gru_tagger.settings import CELLS
 
@@ -72,7 +72,7 @@ class RecurrentEncoder(keras.layers.Layer):
         self.supports_masking = True
         self._directions = 2 if bidirectional else 1
         self._state_parts = 2 if cell == "lstm" else 1
-        self._is_default_cell = cell == "gru" and reset_after
+        self._resets_after = cell == "gru" and reset_after
 
     def build(self, inputs_shape: tuple) -> None:
         units, directions = self.units, self._directions
@@ -94,7 +94,7 @@ class RecurrentEncoder(keras.layers.Layer):
         )
         self.recurrent_kernels = each_direction("recurrent", units, size, initializer="orthogonal")
         self.biases = each_direction("bias", size, initializer=remembering)
-        if self._is_default_cell:
+        if self._resets_after:
             self.candidate_biases = each_direction("candidate_bias", units, initializer="zeros")
         if self.learned_initial_state:
             self.initial_states = each_direction(
@@ -139,28 +139,22 @@ class RecurrentEncoder(keras.layers.Layer):
         """One direction's outputs and last state."""
         reverse = direction == 1
         drives = affine(inputs, self.kernels[direction], self.biases[direction])
-        weights = {"kernel": tf.convert_to_tensor(self.recurrent_kernels[direction])}
-        if self._is_default_cell:
-            weights["bias"] = tf.convert_to_tensor(self.candidate_biases[direction])
+        weights = self._step_weights(direction)
 
-        if segments is None:
-            keeps = tf.ones_like(inputs[..., :1])
-        else:
+        keeps = tf.ones_like(inputs[..., :1])
+        if segments is not None:
             # Only a change of segment resets: a row's first step takes the initial state.
-            edge = 1 - tf.cast(continues(tf.zeros_like(segments), reverse), inputs.dtype)
-            # Not `[..., None]`, for which TFLite has no built-in op at this shape.
-            keeps = tf.expand_dims(tf.cast(continues(segments, reverse), inputs.dtype) + edge, -1)
-
-        plain = mask is None and given_state is None and not self.learned_initial_state
-        if training and self.own_gradient and self._is_default_cell and plain:
-            outputs = cells.gru_with_own_gradient(drives, keeps, reverse=reverse, **weights)
-            return outputs, [outputs[0 if reverse else -1]]
+            same = tf.cast(tf.equal(segments[1:], segments[:-1]), inputs.dtype)[..., None]
+            keeps = tf.concat([same, keeps[:1]] if reverse else [keeps[:1], same], axis=0)
 
         rows = inputs.shape[1] or tf.shape(inputs)[1]
-        fresh = tf.zeros([rows, self._state_parts * self.units], inputs.dtype)
-        if self.learned_initial_state:
-            fresh += self.initial_states[direction]
-        fresh_parts = tf.split(fresh, self._state_parts, axis=-1)
+        fresh_parts = self._fresh_state(direction, rows)
+        if training and self._has_own_gradient() and mask is None and given_state is None:
+            outputs = cells.gru_with_own_gradient(
+                scan, fresh_parts[0], drives, keeps, reverse=reverse, **weights
+            )
+            return outputs, [outputs[0 if reverse else -1]]
+
         cell = partial(self._cell_function(), **weights)
 
         def step(state: Tensors, now: Tensors) -> tuple[Tensors, Tensors]:
@@ -177,6 +171,21 @@ class RecurrentEncoder(keras.layers.Layer):
         per_step = [drives, keeps] if mask is None else [drives, keeps, mask]
         last, (outputs,) = scan(step, first, per_step, first[:1], reverse, bool(training))
         return outputs, last
+
+    def _step_weights(self, direction: int) -> dict[str, tf.Tensor]:
+        weights = {"kernel": tf.convert_to_tensor(self.recurrent_kernels[direction])}
+        if self._resets_after:
+            weights["bias"] = tf.convert_to_tensor(self.candidate_biases[direction])
+        return weights
+
+    def _fresh_state(self, direction: int, rows: tf.Tensor) -> Tensors:
+        fresh = tf.zeros([rows, self._state_parts * self.units], self.compute_dtype)
+        if self.learned_initial_state:
+            fresh += self.initial_states[direction]
+        return tf.split(fresh, self._state_parts, axis=-1)
+
+    def _has_own_gradient(self) -> bool:
+        return self.own_gradient and self._resets_after and not self.learned_initial_state
 
     def _cell_function(self) -> Any:
         if self.cell == "lstm":

@@ -1,145 +1,135 @@
-"""Sums and maxima over all legal tag sequences: a CRF whose transitions are allowed or not.
+"""Sums and maxima over the legal tag sequences of each window.
 
-Tags are numbered O, then B, I, E and S for each label in turn: `1 + part * labels + label`.
 Between two tokens a sequence is either outside any entity, or inside one of some label. A scan
-over those `labels + 1` states costs time in step with the tags, not with their square.
-
-Tensors here are `[steps, tags, lanes]`: with lanes last, every operation is a long vector.
+over those states costs time in step with the tags, not with their square. It keeps the weight of
+each inside state as a multiple of the outside state's, so nothing needs rescaling.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
-from gru_tagger.model.scan import Tensors, scan
+from gru_tagger.model.ops import target
+from gru_tagger.model.packing import OneWindow, Packing, places_of
+from gru_tagger.model.scan import Tensors
+from gru_tagger.model.tagset import BEGIN, END, INSIDE, SINGLE, TagSet
+from gru_tagger.text.ranges import indices
 
-BEGIN, INSIDE, END, SINGLE = range(4)
-FORBIDDEN = -1e4
 _LOWEST_LOGIT = -25.0  # relative to the token's best; no product of two weights underflows
+_NEGLIGIBLE = 1e-8  # the weight of two tags, against the best two at their places
+FORBIDDEN = -1e4
 
 
-class Weights(NamedTuple):
-    """Each tag's unnormalised probability: `[steps, 1, lanes]` for O, else a row a label."""
-
-    outside: tf.Tensor
-    begin: tf.Tensor
-    inside: tf.Tensor
-    end: tf.Tensor
-    single: tf.Tensor
-
-    @classmethod
-    def split(cls, tags: tf.Tensor) -> "Weights":
-        labels = tags.shape[1] // 4
-        return cls(*tf.split(tags, [1] + [labels] * 4, axis=1))
+def without_outside(logits: tf.Tensor) -> tf.Tensor:
+    """The logits with O ruled out, for a model of token classes."""
+    return logits + np.eye(1, logits.shape[-1], dtype="float32")[0] * FORBIDDEN
 
 
-def tag_weights(logits: tf.Tensor) -> tf.Tensor:
-    """Logits of `[steps, lanes, tags]` as weights of `[steps, tags, lanes]`."""
-    logits = tf.transpose(logits, [0, 2, 1])
-    shifted = logits - tf.reduce_max(logits, axis=1, keepdims=True)
-    allowed = tf.cast(shifted > FORBIDDEN / 2, logits.dtype)
-    return tf.exp(tf.maximum(shifted, _LOWEST_LOGIT)) * allowed
+class Lattice:
+    """The tag sequences of windows that lie end to end, from logits of `[tokens, tags]`."""
 
+    def __init__(
+        self, logits: tf.Tensor, lengths: tf.Tensor, tagset: TagSet, token_classes: bool = False
+    ) -> None:
+        self._tagset, self._labels = tagset, len(tagset.labels)
+        self._count = tf.shape(logits)[0]
+        if token_classes:
+            logits = without_outside(logits)
+        shifted = logits - tf.reduce_max(logits, axis=1, keepdims=True)
+        weights = tf.exp(tf.maximum(shifted, _LOWEST_LOGIT))
+        if token_classes:
+            weights *= tf.cast(shifted > FORBIDDEN / 2, weights.dtype)
+        self._outside, self._begin, self._inside, self._end, self._single = tf.split(
+            weights, [1] + [self._labels] * 4, axis=1
+        )
+        self._packing = self._independent_stretches(lengths)
 
-def marginals(weights: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """Each tag's probability at each step, and each lane's log of the sum over all sequences."""
-    w = Weights.split(weights)
-    stay = w.outside + tf.reduce_sum(w.single, axis=1, keepdims=True)
+    def _independent_stretches(self, lengths: tf.Tensor) -> Packing:
+        """The windows, cut wherever no entity can cross: most places, so a scan has few steps."""
+        if target() == "xla":
+            return OneWindow.of(lengths[0], self._count)
+        goes_on = tf.reduce_sum(self._begin + self._inside, axis=1)
+        goes_back = tf.reduce_sum(self._inside + self._end, axis=1)
+        is_cut = tf.pad(goes_on, [[1, 0]])[:-1] * goes_back < _NEGLIGIBLE
+        first = tf.cumsum(lengths, exclusive=True)
+        is_first = tf.math.unsorted_segment_sum(lengths, first, self._count) > 0
+        starts = indices(is_cut | is_first)
+        return Packing.of_ranges(starts, tf.concat([starts, [self._count]], axis=0)[1:] - starts)
 
-    def both_ways(forward: tf.Tensor, backward: tf.Tensor) -> tf.Tensor:
-        return tf.concat([forward, tf.reverse(backward, [0])], axis=-1)
+    def marginals(self) -> tf.Tensor:
+        """Each tag's probability at each token, `[tokens, tags]`."""
+        stay = self._outside + tf.reduce_sum(self._single, axis=1, keepdims=True)
+        packing = self._packing
+        # Read backwards, E opens an entity and B closes it, so one scan serves both directions.
+        forward = tf.concat([stay, self._begin, self._inside, self._end], axis=1)
+        backward = tf.concat([stay, self._end, self._inside, self._begin], axis=1)
+        moves = [tf.gather(forward, packing.forward), tf.gather(backward, packing.backward)]
+        both = tf.unstack(self._open_before(tf.stack(moves, 1), tf.add, tf.reduce_sum), axis=1)
+        before = self._unpacked(both[0], packing.forward)
+        after = self._unpacked(both[1], packing.backward)
+        inside = before * self._inside * after
+        parts = [self._outside, self._begin * after, inside, before * self._end, self._single]
+        joint = tf.concat(parts, axis=1)
+        return joint * (1 / tf.reduce_sum(joint, axis=1, keepdims=True))
 
-    # Read backwards, E opens an entity and B closes it, so one scan serves both directions.
-    closed, opened, scales = _states_before(
-        both_ways(stay, stay),
-        both_ways(w.begin, w.end),
-        both_ways(w.inside, w.inside),
-        both_ways(w.end, w.begin),
-        tf.add,
-        tf.reduce_sum,
-    )
-    closed_before, closed_after = tf.split(closed, 2, axis=-1)
-    open_before, open_after = tf.split(opened, 2, axis=-1)
-    closed_after, open_after = tf.reverse(closed_after, [0]), tf.reverse(open_after, [0])
-    around = closed_before * closed_after
-    joint = tf.concat(
-        [
-            around * w.outside,
-            closed_before * w.begin * open_after,
-            open_before * w.inside * open_after,
-            open_before * w.end * closed_after,
-            around * w.single,
-        ],
-        axis=1,
-    )
-    log_total = tf.reduce_sum(tf.math.log(tf.split(scales, 2, axis=-1)[0]), axis=[0, 1])
-    return joint * (1 / tf.reduce_sum(joint, axis=1, keepdims=True)), log_total
+    def best_tags(self) -> tf.Tensor:
+        """The most probable legal sequence, `[tokens]`, by the Viterbi algorithm."""
+        packing, tag = self._packing, self._tagset.tag
+        alone = tf.concat([self._outside, self._single], axis=1)
+        stay = tf.reduce_max(alone, axis=1, keepdims=True)
+        moves = tf.concat([stay, self._begin, self._inside, self._end], axis=1)
+        opened = self._open_before(tf.gather(moves, packing.forward), tf.maximum, tf.reduce_max)
+        opened = self._unpacked(opened, packing.forward)
 
+        # State 0 is outside and state 1 + label is inside. For each, the best state before it:
+        to_closed = tf.concat([stay, opened * self._end], axis=1)
+        before_closed = tf.argmax(to_closed, axis=1, output_type=tf.int32)
+        goes_on = tf.cast(opened * self._inside > self._begin, tf.int32)
+        before_open = goes_on * tf.range(1, self._labels + 1)
+        pointers = tf.reshape(tf.concat([before_closed[:, None], before_open], axis=1), [-1])
 
-def best_tags(weights: tf.Tensor) -> tf.Tensor:
-    """The most probable legal sequence, `[steps, lanes]`, by the Viterbi algorithm."""
-    w = Weights.split(weights)
-    labels = w.begin.shape[1]
-    alone = tf.concat([w.outside, w.single], axis=1)
-    stay = tf.reduce_max(alone, axis=1, keepdims=True)
-    closed, opened, _ = _states_before(stay, w.begin, w.inside, w.end, tf.maximum, tf.reduce_max)
+        def step_back(state: Tensors, row: Tensors) -> tuple[Tensors, Tensors]:
+            return [tf.gather(pointers, row[0] + state[0])], state
 
-    # State 0 is outside and state 1 + label is inside. For each, the best state before it:
-    to_closed = tf.concat([closed * stay, opened * w.end], axis=1)
-    before_closed = tf.argmax(to_closed, axis=1, output_type=tf.int32)
-    goes_on = tf.cast(opened * w.inside > closed * w.begin, tf.int32)
-    before_open = goes_on * tf.range(1, labels + 1)[:, None]
-    pointers = tf.concat([before_closed[:, None], before_open], axis=1)
+        closed, states = [packing.zeros(dtype=tf.int32)], self._labels + 1
+        _, (after,) = packing.scan(step_back, closed, [packing.backward * states], closed)
+        after = self._unpacked(after, packing.backward)
+        before = tf.gather(pointers, tf.range(self._count) * states + after)
 
-    lanes = weights.shape[2] or tf.shape(weights)[2]
-    lane = tf.range(lanes)
-    flat = tf.reshape(pointers * lanes + lane, [-1, (labels + 1) * lanes])
-    _, (after,) = scan(lambda at, x: ([tf.gather(x[0], at[0])], at), [lane], [flat], [lane], True)
-    after //= lanes
-    before = tf.concat([tf.zeros_like(after[:1]), after[:-1]], axis=0)
+        best_alone = tf.argmax(alone, axis=1, output_type=tf.int32)
+        alone_tag = tf.where(best_alone > 0, tag(SINGLE, best_alone - 1), 0)
+        open_tag = tag(tf.where(before > 0, INSIDE, BEGIN), after - 1)
+        return tf.where(after > 0, open_tag, tf.where(before > 0, tag(END, before - 1), alone_tag))
 
-    best_alone = tf.argmax(alone, axis=1, output_type=tf.int32)
-    alone_tag = tf.where(best_alone > 0, best_alone + SINGLE * labels, 0)
-    open_tag = after + tf.where(before > 0, INSIDE, BEGIN) * labels
-    return tf.where(after > 0, open_tag, tf.where(before > 0, before + END * labels, alone_tag))
+    def span_shares(self, tags: tf.Tensor) -> tf.Tensor:
+        """A term a token, whose sum over an entity is the log of its probability.
 
+        The tags form a Markov chain, so that probability is the product of the tags' marginals,
+        divided by the probability of being inside the entity between each two of its tokens.
+        """
+        tagset, marginals = self._tagset, tf.reshape(self.marginals(), [-1])
+        rows = tf.range(self._count) * len(tagset)
 
-def span_shares(probabilities: tf.Tensor, tags: tf.Tensor) -> tf.Tensor:
-    """Terms of `[steps, lanes]` whose sum over an entity is the log of its probability.
+        def probability_of(tag: tf.Tensor) -> tf.Tensor:
+            return tf.gather(marginals, rows + tag) + 1e-30
 
-    The tags form a Markov chain, so that probability is the product of the tags' marginals,
-    divided by the probability of being inside the entity between each two of its tokens.
-    """
-    labels = probabilities.shape[1] // 4
-    every_tag = tf.range(probabilities.shape[1])[:, None]
+        label = tagset.label(tags)
+        inside = probability_of(tagset.tag(BEGIN, label)) + probability_of(
+            tagset.tag(INSIDE, label)
+        )
+        return tf.math.log(probability_of(tags) / tf.where(tagset.goes_on(tags), inside, 1.0))
 
-    def probability_of(tag: tf.Tensor) -> tf.Tensor:
-        chosen = tf.cast(tf.equal(tag[:, None], every_tag), probabilities.dtype)
-        return tf.reduce_sum(probabilities * chosen, axis=1) + 1e-30
+    def _open_before(self, moves: tf.Tensor, combine: Callable, reduce: Callable) -> tf.Tensor:
+        """The weight of being inside each label before each token, in packed order."""
 
-    own = probability_of(tags)
-    twin = probability_of(tf.where(tags > labels, tags - labels, tags + labels))  # B for I, I for B
-    goes_on = (tags > 0) & (tags <= END * labels)
-    return tf.math.log(tf.where(goes_on, own / (own + twin), own))
+        def step(state: Tensors, now: Tensors) -> tuple[Tensors, Tensors]:
+            stay, begin, inside, end = tf.split(now[0], [1] + [self._labels] * 3, axis=-1)
+            closed = combine(stay, reduce(state[0] * end, axis=-1, keepdims=True))
+            return [combine(begin, state[0] * inside) / closed], state
 
+        none_open = [self._packing.zeros(*moves.shape[1:-1], self._labels)]
+        return self._packing.scan(step, none_open, [moves], none_open)[1][0]
 
-def _states_before(
-    stay: tf.Tensor,
-    begin: tf.Tensor,
-    inside: tf.Tensor,
-    end: tf.Tensor,
-    combine: Callable,
-    reduce: Callable,
-) -> Tensors:
-    """The weight of being outside and inside before each step, and each step's rescaling."""
-
-    def step(state: Tensors, now: Tensors) -> tuple[Tensors, Tensors]:
-        (closed, opened), (stay, begin, inside, end) = state, now
-        new_closed = combine(closed * stay, reduce(opened * end, axis=0, keepdims=True))
-        new_opened = combine(closed * begin, opened * inside)
-        scale = combine(new_closed, reduce(new_opened, axis=0, keepdims=True))
-        return [new_closed / scale, new_opened / scale], [closed, opened, scale]
-
-    first = [tf.ones_like(stay[0]), tf.zeros_like(begin[0])]
-    return scan(step, first, [stay, begin, inside, end], [*first, first[0]])[1]
+    def _unpacked(self, values: tf.Tensor, order: tf.Tensor) -> tf.Tensor:
+        return tf.gather(values, places_of(order, self._count) - 1)

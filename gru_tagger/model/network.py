@@ -1,113 +1,166 @@
-"""The network, from numbers to tag logits."""
+"""The Keras model, and the default network."""
 
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import keras
+import numpy as np
 import tensorflow as tf
 
-from gru_tagger.model.embedding import TokenEmbedding, WordTable
-from gru_tagger.model.encoder import RecurrentEncoder
+from gru_tagger.errors import InputError
+from gru_tagger.model.embedding import TokenEmbedding
+from gru_tagger.model.fused import FusedEncoder
+from gru_tagger.model.inputs import token_input
 from gru_tagger.model.memory import DocumentMemory
-from gru_tagger.model.ops import to_lanes
-from gru_tagger.model.scorer import SequenceLoss, TagScorer
+from gru_tagger.model.scorer import TagScorer
+from gru_tagger.model.windowed import WindowDropout, WindowEncoder
 from gru_tagger.settings import Settings
-from gru_tagger.words import SPELLING_BYTES
 
 CLIP_NORM = 5.0
-WORD_INPUTS = ("shape", "learned_row", "vector_row")  # [blocks, words], beside "spelling"
-GRID_INPUTS = ("word", "window", "group", "passage")  # [blocks, steps, rows]
-_ENCODER_SETTINGS = (
-    "units",
-    "cell",
-    "bidirectional",
-    "reset_after",
-    "learned_initial_state",
-    "remember_bias",
+_FIXED_WHEN_FUSED = ("cell", "bidirectional", "reset_after", "learned_initial_state")
+_ENCODER_SETTINGS = ("units", "remember_bias", *_FIXED_WHEN_FUSED)
+_OWN_LAYERS = (
+    TokenEmbedding,
+    WindowDropout,
+    WindowEncoder,
+    FusedEncoder,
+    DocumentMemory,
+    TagScorer,
 )
+_ONE_TOKEN_AT_A_TIME = ("InputLayer", "Dense", "Dropout", "Activation", "Add", "Concatenate")
+
+AnyLayer = TypeVar("AnyLayer", bound=keras.layers.Layer)
 
 
 @keras.saving.register_keras_serializable("gru_tagger")
-class TaggerNetwork(keras.Model):
-    """A Functional model whose `compile` defaults to AdamW, the sequence loss and XLA."""
+class TaggerModel(keras.Model):
+    """A Functional model from `token_input` to a `TagScorer`.
+
+    Its `compile` has defaults, which are AdamW and cross-entropy on logits.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
 
     def compile(self, optimizer: Any = None, loss: Any = None, *args: Any, **kwargs: Any) -> None:
-        # Replicas meet inside the training step, which XLA cannot compile across.
-        kwargs.setdefault("jit_compile", self.distribute_strategy.num_replicas_in_sync == 1)
-        optimizer = optimizer or keras.optimizers.AdamW(
-            3e-3, weight_decay=0.05, global_clipnorm=CLIP_NORM
-        )
-        super().compile(optimizer, loss or SequenceLoss(), *args, **kwargs)
+        if optimizer is None:
+            optimizer = keras.optimizers.AdamW(3e-3, weight_decay=0.05, global_clipnorm=CLIP_NORM)
+        super().compile(optimizer, default_loss() if loss is None else loss, *args, **kwargs)
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         """Keras leaves a model with its own `compile` uncompiled on loading, unless told how."""
-        self.compile(**keras.saving.deserialize_keras_object(config))
+        self.compile(**keras.saving.deserialize_keras_object(config | {"jit_compile": False}))
         self.optimizer.build(self.trainable_variables)
 
-    @property
-    def vectors(self) -> WordTable | None:
-        """The table of frozen word vectors."""
-        return self.get_layer("vectors") if "vector_row" in self.input else None
-
-    @property
-    def settings(self) -> Settings:
-        """What `build_network` was given."""
-        encoders = [layer for layer in self.layers if isinstance(layer, RecurrentEncoder)]
-        dropout = next(layer for layer in self.layers if isinstance(layer, keras.layers.Dropout))
-        return Settings(
-            layers=len(encoders),
-            width=self.get_layer("embedding").width,
-            memory="group" in self.input,
-            dropout=dropout.rate,
-            **{name: getattr(encoders[0], name) for name in _ENCODER_SETTINGS},
-        )
+    def fit(self, *args: Any, **kwargs: Any) -> keras.callbacks.History:
+        return fit_weighing_tokens(self, *args, **kwargs)
 
 
-@keras.saving.register_keras_serializable("gru_tagger")
-class Lanes(keras.layers.Layer):
-    """A grid of `[blocks, steps, rows]` as `[steps, lanes]`."""
+def fit_weighing_tokens(
+    model: keras.Model,
+    x: Any = None,
+    y: Any = None,
+    *args: Any,
+    class_weight: Any = None,
+    **kwargs: Any,
+) -> keras.callbacks.History:
+    """Keras's `fit`, whose own `class_weight` takes a row of tags for one one-hot vector."""
+    if class_weight is not None:
+        by_tag = _weight_of_each_tag(scorer_of(model).tagset.names, class_weight)
 
-    def call(self, grid: tf.Tensor) -> tf.Tensor:
-        return to_lanes(grid)
+        def weights(tags: Any, given: Any) -> tf.Tensor:
+            own = tf.gather(by_tag, tf.cast(tags, tf.int32))
+            if given is None:
+                return own
+            given = tf.cast(given, own.dtype)
+            return own * (given[:, None] if given.shape.rank == 1 else given)
 
-    def compute_output_spec(self, grid: keras.KerasTensor) -> keras.KerasTensor:
-        return keras.KerasTensor((None, None), grid.dtype)
+        if isinstance(x, tf.data.Dataset):
+            x = x.map(lambda tokens, tags, given=None: (tokens, tags, weights(tags, given)))
+        elif y is not None:
+            kwargs["sample_weight"] = weights(y, kwargs.get("sample_weight")).numpy()
+        else:
+            raise InputError("class_weight needs a tf.data.Dataset, or arrays as x and y")
+    return keras.Model.fit(model, x, y, *args, **kwargs)
+
+
+def _weight_of_each_tag(names: list[str], class_weight: dict[int | str, float]) -> np.ndarray:
+    by_tag = np.ones(len(names), "float32")
+    for tag, weight in class_weight.items():
+        if tag not in names and tag not in range(len(names)):
+            raise InputError(f"class_weight has {tag!r}, which is none of the tags {names}")
+        by_tag[names.index(tag) if isinstance(tag, str) else tag] = weight
+    return by_tag
+
+
+def default_loss() -> keras.losses.Loss:
+    return keras.losses.SparseCategoricalCrossentropy(from_logits=True)
 
 
 def build_network(
-    settings: Settings, scorer: TagScorer, learned: WordTable, vectors: WordTable | None
-) -> TaggerNetwork:
-    """Embeddings, recurrent layers with document memory after the first, and a dense tagger."""
-    shapes: dict[str, list[Any]] = {"spelling": [None, SPELLING_BYTES]}
-    shapes |= {name: [None] for name in WORD_INPUTS} | {name: [None, None] for name in GRID_INPUTS}
-    inputs = {name: keras.Input(shape, dtype="int32", name=name) for name, shape in shapes.items()}
-
-    def dropout(features: keras.KerasTensor) -> keras.KerasTensor:
-        # One mask for all steps of a row.
-        return keras.layers.Dropout(settings.dropout, noise_shape=(1, None, None))(features)
-
-    looked_up = learned(inputs["learned_row"])
-    if vectors is None:
-        del inputs["vector_row"]
-    else:
-        looked_up = keras.layers.Concatenate()([looked_up, vectors(inputs["vector_row"])])
-    features = TokenEmbedding(settings.width, name="embedding")(
-        looked_up, *(inputs[name] for name in ("spelling", "shape", "word"))
-    )
-    segments = Lanes()(inputs["window"])
-    has_memory = settings.memory and settings.bidirectional and settings.layers > 1
-    if not has_memory:
-        del inputs["group"], inputs["passage"]
+    settings: Settings, embedding: TokenEmbedding, scorer: TagScorer, may_fuse: bool = True
+) -> TaggerModel:
+    """The embedding, recurrent layers with document memory after the first, and the tag layer."""
+    shape = {name: getattr(settings, name) for name in _ENCODER_SETTINGS}
+    encoder = partial(WindowEncoder, **shape)
+    if may_fuse and all(shape[name] == getattr(FusedEncoder, name) for name in _FIXED_WHEN_FUSED):
+        encoder = partial(FusedEncoder, settings.units, settings.remember_bias)
+    tokens = token_input()
+    features = embedded = embedding(tokens)
     for depth in range(settings.layers):
-        features = dropout(features)
-        if depth == 1 and has_memory:
-            memory = DocumentMemory(settings.width, name="memory")
-            features = memory(features, inputs["group"], inputs["passage"])
-        features = RecurrentEncoder(
-            **{name: getattr(settings, name) for name in _ENCODER_SETTINGS},
-            time_major=True,
-            name=f"encoder_{depth}",
-        )(features, segments=segments)
-    return TaggerNetwork(inputs, scorer(dropout(features), inputs["window"]), name="gru_tagger")
+        features = WindowDropout(settings.dropout, name=f"dropout_{depth}")([features, tokens])
+        if depth == 1 and settings.memory and settings.bidirectional:
+            memory = DocumentMemory(settings.width, settings.memory_size, name="memory")
+            features = memory([features, tokens])
+        features = encoder(name=f"encoder_{depth}")([features, tokens])
+    if settings.skip:
+        features = keras.layers.Concatenate(name="skip")([features, embedded])
+    features = WindowDropout(settings.dropout, name="last_dropout")([features, tokens])
+    return TaggerModel(tokens, scorer([features, tokens]), name="gru_tagger")
+
+
+def settings_of(model: keras.Model) -> Settings | None:
+    """What `build_network` was given, or None for a network of the user's."""
+    others = [layer.name for layer in model.operations[1:] if type(layer) not in _OWN_LAYERS]
+    encoders = [*layers_of(model, FusedEncoder), *layers_of(model, WindowEncoder)]
+    dropouts = layers_of(model, WindowDropout)
+    if others not in ([], ["skip"]) or not encoders or not dropouts:
+        return None
+    embedding, memories = embedding_of(model), layers_of(model, DocumentMemory)
+    return Settings(
+        layers=len(encoders),
+        memory=bool(memories),
+        memory_size=memories[0].size if memories else Settings.memory_size,
+        dropout=dropouts[0].rate,
+        skip=bool(others),
+        **{name: getattr(embedding, name) for name in ("width", "filters", "word_units")},
+        **{name: getattr(encoders[0], name) for name in _ENCODER_SETTINGS},
+    )
+
+
+def honours_windows(model: keras.Model) -> bool:
+    """Whether every layer keeps the windows of a row apart, so that a row may hold many."""
+    known = [*_OWN_LAYERS, *(getattr(keras.layers, name) for name in _ONE_TOKEN_AT_A_TIME)]
+    return all(type(layer) in known for layer in model.operations)
+
+
+def layers_of(model: keras.Model, kind: type[AnyLayer]) -> list[AnyLayer]:
+    return [layer for layer in model.layers if isinstance(layer, kind)]
+
+
+def embedding_of(model: keras.Model) -> TokenEmbedding:
+    return _only_layer(model, TokenEmbedding)
+
+
+def scorer_of(model: keras.Model) -> TagScorer:
+    return _only_layer(model, TagScorer)
+
+
+def _only_layer(model: keras.Model, kind: type[AnyLayer]) -> AnyLayer:
+    found = layers_of(model, kind) if isinstance(model, keras.Model) else []
+    if len(found) != 1:
+        raise InputError(
+            "a tagger needs a Keras model from gru_tagger.token_input, through one TokenEmbedding, "
+            f"to one TagScorer; this one has {len(found)} layers of the type {kind.__name__}"
+        )
+    return found[0]

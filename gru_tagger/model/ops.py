@@ -1,39 +1,72 @@
-"""Small tensor helpers that the layers share.
+"""Small tensor helpers that the layers share."""
 
-The network's inputs are grids of `[blocks, steps, rows]`. Ids in them are local to a block, so
-Keras may split a batch between blocks. Inside, blocks lie side by side: `[steps, lanes]`.
-"""
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Literal
 
 import tensorflow as tf
 
-
-def to_lanes(grid: tf.Tensor, ids_per_block: tf.Tensor | None = None) -> tf.Tensor:
-    """`[blocks, steps, rows, ...]` as `[steps, lanes, ...]`, optionally with ids made global."""
-    shape = tf.shape(grid)
-    if ids_per_block is not None:
-        grid += tf.range(shape[0])[:, None, None] * ids_per_block
-    by_step = tf.transpose(grid, [1, 0, *range(2, grid.shape.rank)])
-    return tf.reshape(by_step, [shape[1], -1, *grid.shape[3:]])
+Target = Literal["tensorflow", "tflite", "xla"]
+_target: ContextVar[Target] = ContextVar("target", default="tensorflow")
 
 
-def to_blocks(lanes: tf.Tensor, grid: tf.Tensor) -> tf.Tensor:
-    """`[steps, lanes, features]` as `[blocks, steps, rows, features]`, shaped like `grid`."""
-    blocks, steps, rows = tf.unstack(tf.shape(grid))
-    return tf.transpose(tf.reshape(lanes, [steps, blocks, rows, lanes.shape[-1]]), [1, 0, 2, 3])
+@contextmanager
+def tracing_for(target: Target) -> Iterator[None]:
+    """Has the layers keep to the operations that another compiler knows.
+
+    Neither has the fused cell or a hash. TFLite has no list of varying tensors, and XLA no shape
+    that depends on the data, so it takes only one row of one window.
+    """
+    previous = _target.set(target)
+    try:
+        yield
+    finally:
+        _target.reset(previous)
 
 
-def continues(segments: tf.Tensor, reverse: bool = False) -> tf.Tensor:
-    """Whether each step is in the same segment as the one before it (after it, in reverse)."""
-    same = tf.equal(segments[1:], segments[:-1])
-    edge = tf.not_equal(segments[:1], segments[:1])
-    return tf.concat([same, edge] if reverse else [edge, same], axis=0)
+def target() -> Target:
+    return _target.get()
+
+
+def distinct(keys: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """An id for each key, equal for equal keys, and a number above all ids."""
+    if target() == "xla":
+        return tf.argmax(tf.cast(keys[:, None] == keys, tf.int32), 1, tf.int32), tf.size(keys)
+    values, ids = tf.unique(keys)
+    return ids, tf.size(values)
+
+
+def changes(ids: tf.Tensor) -> tf.Tensor:
+    """Where ids of `[batch, time]`, which are never negative, differ from the step before."""
+    return tf.not_equal(ids, tf.pad(ids + 1, [[0, 0], [1, 0]])[:, :-1] - 1)
 
 
 def affine(inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor | None = None) -> tf.Tensor:
     """`inputs @ kernel + bias` as one flat product, which TensorFlow fuses with the bias."""
-    flat = tf.matmul(tf.reshape(inputs, [-1, kernel.shape[0]]), kernel)
-    if bias is not None:
-        flat = tf.nn.bias_add(flat, bias)
-    result = tf.reshape(flat, tf.concat([tf.shape(inputs)[:-1], [kernel.shape[1]]], axis=0))
-    result.set_shape([*inputs.shape[:-1], kernel.shape[1]])
+    if inputs.shape.rank == 2:
+        product = tf.matmul(inputs, kernel)
+        return product if bias is None else tf.nn.bias_add(product, bias)
+    return unflatten(affine(flatten(inputs), kernel, bias), inputs)
+
+
+def flatten(features: tf.Tensor) -> tf.Tensor:
+    """A row for each vector along the last axis."""
+    return tf.reshape(features, [-1, features.shape[-1]])
+
+
+def unflatten(rows: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
+    """The rows, with all but the last axis of `like`."""
+    result = tf.reshape(rows, tf.concat([tf.shape(like)[:-1], [rows.shape[-1]]], axis=0))
+    result.set_shape([*like.shape[:-1], rows.shape[-1]])
     return result
+
+
+def dense_gather(table: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+    """`table[rows]` with a dense gradient: optimizers sort a sparse one, which costs more."""
+
+    @tf.custom_gradient
+    def with_dense_gradient(table: tf.Tensor) -> tuple[tf.Tensor, Any]:
+        return table, tf.convert_to_tensor
+
+    return tf.gather(with_dense_gradient(tf.convert_to_tensor(table)), rows)

@@ -1,1 +1,1 @@
-"""The tagger: batches for training, prediction, the model folder and exports."""
+"""`Tagger`: building, predicting, streaming and storing."""

@@ -1,38 +1,39 @@
 """`Tagger`, and loading one."""
 
-import json
 import random
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from gru_tagger.documents import Document, Entity, labels_of
+from gru_tagger.batches.examples import Examples
+from gru_tagger.batches.padding import Batches
+from gru_tagger.batches.variation import Variation
+from gru_tagger.documents import Corpus, Document, Entity
 from gru_tagger.errors import InputError
-from gru_tagger.folder import FORMAT_VERSION, META_FILE, NETWORK_FILE, bundled_folder, read_meta
-from gru_tagger.model.embedding import frozen_table, learned_table
-from gru_tagger.model.network import TaggerNetwork, build_network
-from gru_tagger.model.scorer import TagScorer
-from gru_tagger.model.transfer import transfer
-from gru_tagger.settings import Settings
-from gru_tagger.staging import staged
-from gru_tagger.tagger.batches import Batches, Variation
-from gru_tagger.tagger.examples import Examples
+from gru_tagger.model.embedding import TokenEmbedding
+from gru_tagger.model.network import embedding_of, fit_weighing_tokens, scorer_of, settings_of
+from gru_tagger.model_folder import ModelName, StoredModel
+from gru_tagger.runtime import check_process
+from gru_tagger.tagger import storage, token_lists
+from gru_tagger.tagger.building import VectorSource, examples_for, new_embedding, new_model
 from gru_tagger.tagger.pipeline import Pipeline
 from gru_tagger.tagger.predictor import Predictor
-from gru_tagger.text.features import Featurizer
-from gru_tagger.vectors import Vectors, read_vectors
+
+# Keras 3.16 has these pass no mask on, unlike the releases before it.
+_MASK_DROPPERS = (keras.layers.RNN, keras.layers.Bidirectional, keras.layers.TimeDistributed)
 
 
 class Tagger:
     """Finds entities in raw text.
 
-    Get one from `gru_tagger.load` or `Tagger.build`. `Tagger(model)` wraps a network that Keras
-    loaded, such as the file of a `ModelCheckpoint`.
+    Get one from `gru_tagger.load`, `gru_tagger.train` or `Tagger.build`. `Tagger(model)` wraps a
+    Keras model from `token_input` through a `TokenEmbedding` to a `TagScorer`: one of your own,
+    or the file of a `ModelCheckpoint`.
 
     Attributes:
         model: The `keras.Model`, which holds all that the tagger knows.
@@ -40,10 +41,13 @@ class Tagger:
     """
 
     def __init__(self, model: keras.Model, scores: dict[str, Any] | None = None) -> None:
-        if not isinstance(model, TaggerNetwork):
-            raise InputError("this Keras model is not a gru_tagger network")
-        self.model = model
+        check_process()
+        embedding_of(model)
+        if scorer_of(model) is not model.operations[-1] or len(model.outputs) > 1:
+            raise InputError("a tagger's model must end in its TagScorer, and have no other output")
+        self.model = _made_to_fit(model)
         self.scores = scores or {}
+        self._lock = Lock()
 
     @classmethod
     def build(
@@ -52,58 +56,70 @@ class Tagger:
         *,
         init: "Tagger | None" = None,
         add_labels: bool = False,
-        vectors: str | Path | Vectors | None = None,
+        vectors: VectorSource = None,
         seed: int | None = None,
         **settings: Any,
     ) -> "Tagger":
         """A compiled tagger for the labels and words of a corpus, ready for `model.fit`.
 
         Args:
-            init: A tagger whose shape, vectors and weights to start from. It is left unchanged.
+            init: A tagger whose layers and weights to start from. It is left unchanged.
             add_labels: Keep the labels of `init` that the corpus lacks.
             vectors: A GloVe, word2vec or fastText text file, or a spaCy model folder.
             seed: Seeds Python, NumPy and TensorFlow, for a repeatable run.
             settings: Fields of `Settings`, such as `units` and `layers`.
         """
-        labels = labels_of(corpus)
-        if not labels:
-            raise InputError("the training data marks no entity, so there is nothing to learn")
-        if init is not None and (vectors is not None or settings):
-            raise InputError("a model to start from has its own vectors and shape; give only one")
-        if init is not None and add_labels:
-            labels = sorted({*labels, *init.labels})
+        check_process()
         if seed is not None:
             keras.utils.set_random_seed(seed)
-        words = Examples.of(corpus, labels).frequent_words()
-        scorer = TagScorer(labels, getattr(corpus, "token_classes", False), name="scorer")
-        if init is not None:
-            model = transfer(init.model, scorer, words)
-        else:
-            shape = Settings(**settings)
-            if isinstance(vectors, str | Path):
-                vectors = read_vectors(vectors)
-            frozen = frozen_table(vectors.words, vectors.codes) if vectors else None
-            model = build_network(shape, scorer, learned_table(words), frozen)
-        model.compile()
-        return cls(model)
+        start = None if init is None else init.model
+        examples = examples_for(corpus, start, add_labels)
+        token_classes = getattr(corpus, "token_classes", False)
+        return cls(new_model(examples, token_classes, start, vectors, settings))
 
     @property
     def labels(self) -> list[str]:
         """The labels that it predicts."""
-        return list(self.model.get_layer("scorer").labels)
+        return list(scorer_of(self.model).tagset.labels)
+
+    @property
+    def tags(self) -> list[str]:
+        """The BIOES tag of each of the model's logits, and of each number in a dataset's `y`."""
+        return list(scorer_of(self.model).tagset.names)
 
     @property
     def token_classes(self) -> bool:
         """Whether it gives every token a class, as with parts of speech."""
-        return self.model.get_layer("scorer").token_classes
+        return scorer_of(self.model).token_classes
 
-    def dataset(self, corpus: Sequence[Document], seed: int | None = None) -> tf.data.Dataset:
-        """Batches for `model.fit`, shuffled and varied anew in each epoch.
+    def dataset(
+        self,
+        corpus: Sequence[Document],
+        seed: int | None = None,
+        *,
+        batch_size: int | None = None,
+        augment: bool = True,
+    ) -> tf.data.Dataset:
+        """Batches of tokens `[batch, time, columns]` and tags `[batch, time]`, padded with zeros.
 
-        Without a seed, it draws one from the generator that `keras.utils.set_random_seed` sets.
+        A row is a document, or a part of a long one.
+
+        Args:
+            seed: By default, drawn from the generator that `keras.utils.set_random_seed` sets.
+            batch_size: The rows of a batch. By default, 32 without `augment`, and with it as
+                many as make a steady number of tokens.
+            augment: Shuffle and vary the documents anew in each epoch. With False they stay in
+                order and unchanged, as `validation_data` needs them, and a label that the model
+                lacks is read as O.
         """
+        pipeline = self.pipeline
+        if not augment:
+            corpus = [_with_labels(document, pipeline.tagset.labels) for document in corpus]
+        examples = Examples.of(corpus, pipeline.tagset, pipeline.embedding.rules)
         seed = random.getrandbits(32) if seed is None else seed
-        return Batches(self.pipeline, corpus, Variation(), seed).dataset()
+        reading = pipeline.embedding, pipeline.featurizer, pipeline.long_rows
+        variation = Variation() if augment else None
+        return Batches(examples, *reading, variation, seed, batch_size).dataset()
 
     def predict(self, texts: Iterable[str]) -> list[list[Entity]]:
         """Each text's entities, in order. A text is a document, and their only context."""
@@ -113,52 +129,129 @@ class Tagger:
         """As `predict`, lazily and in constant memory."""
         if isinstance(texts, str | bytes):
             raise TypeError("expected a list of texts; for a single one, pass [text]")
-        return self._predictor.stream(texts)
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # it would give their names
+            raise TypeError("expected a list of texts; of a table, pass one column: table['text']")
+        return self._ready_predictor().stream(texts)
+
+    def annotate(self, texts: Iterable[str]) -> Corpus:
+        """The texts with their entities, which a notebook shows in colour."""
+        given = list(texts) if isinstance(texts, Iterator) else texts
+        found = zip(self.predict(given), given, strict=True)
+        return Corpus(tuple(Document(text, tuple(own)) for own, text in found), self.token_classes)
+
+    def tag_tokens(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """An IOB2 tag for each token of each list, or its class in a model of token classes."""
+        documents = token_lists.documents_of(sentences)
+        found = self.stream(document.text for document in documents)
+        return [
+            token_lists.tags_of(document, entities, self.token_classes)
+            for document, entities in zip(documents, found, strict=True)
+        ]
+
+    def tag_probabilities(self, sentences: Iterable[Sequence[str]]) -> list[list[dict[str, float]]]:
+        """For each token of each list, the probability of each tag that `tag_tokens` can give."""
+        return token_lists.probabilities(self.pipeline, token_lists.documents_of(sentences))
+
+    def warm_up(self) -> None:
+        """Does the work that the first call would otherwise wait for."""
+        self._ready_predictor().warm_up()
 
     def save(self, folder: str | Path) -> None:
         """Writes `model.keras` and `meta.json`, each whole or not at all. Other files stay."""
-        meta = {
-            "format_version": FORMAT_VERSION,
-            "labels": self.labels,
-            "token_classes": self.token_classes,
-            "settings": asdict(self.model.settings),
-            "scores": self.scores,
-        }
-        # A second model over the same layers leaves the optimizer's state behind.
-        uncompiled = TaggerNetwork(self.model.input, self.model.output, name=self.model.name)
-        with staged(Path(folder, META_FILE)) as text, staged(Path(folder, NETWORK_FILE)) as network:
-            text.write_text(json.dumps(meta, indent=2) + "\n")
-            uncompiled.save(network)
+        storage.save_model(self.model, self.scores, Path(folder))
 
-    def export(self, folder: str | Path) -> Path:
-        """Writes a SavedModel as the next version in `folder`, and returns that version's path."""
-        from gru_tagger.tagger.saved_model import export_saved_model  # it imports gRPC's protos
+    def export(self, folder: str | Path, format: str = "savedmodel") -> Path:
+        """Writes a "savedmodel" or "tflite" as the next version in `folder`; returns its path."""
+        from gru_tagger.export import export  # it builds on this package, and is slow to import
 
-        return export_saved_model(self.pipeline, Path(folder))
+        return export(self.pipeline, Path(folder), format)
 
     @cached_property
+    def model(self) -> keras.Model:
+        # Only a copy gets here. It loads on first use, since an error while a pool's worker
+        # unpickles its task would leave the pool waiting.
+        check_process()
+        return _made_to_fit(storage.load_model(vars(self).pop("_stored")))
+
+    @property
     def pipeline(self) -> Pipeline:
-        """The TensorFlow functions around the network, which training and the exports share."""
-        vectors = self.model.vectors
-        learned_words = self.model.get_layer("learned").words
-        return Pipeline(self.model, Featurizer(learned_words, vectors.words if vectors else None))
+        """The TensorFlow functions around the model, which training and the exports share."""
+        check_process()
+        return self._pipeline
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self.model)
 
     @cached_property
     def _predictor(self) -> Predictor:
         return Predictor(self.pipeline)
 
+    def _ready_predictor(self) -> Predictor:
+        check_process()
+        with self._lock:
+            return self._predictor
 
-def load(folder: str | Path | None = None) -> Tagger:
-    """The model in a folder, or the bundled English one. Loading runs no code from the folder."""
-    folder = bundled_folder() if folder is None else Path(folder)
-    meta = read_meta(folder)
-    try:
-        # An absolute path cannot be taken for a URL.
-        path = (folder / NETWORK_FILE).absolute()
-        tagger = Tagger(keras.saving.load_model(path, compile=False, safe_mode=True))
-    except Exception as error:  # Keras raises many kinds for a bad file
-        reason = str(error).strip().partition("\n")[0][:300]
-        raise InputError(f"{folder / NETWORK_FILE}: cannot be loaded: {reason}") from error
-    tagger.scores = meta.get("scores") or {}
-    tagger.model.compile()
-    return tagger
+    def __getstate__(self) -> dict[str, Any]:
+        stored = vars(self).get("_stored") or storage.stored_copy(self.model, self.scores)
+        return {"_stored": stored, "scores": self.scores}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=Lock())
+
+    def __repr__(self) -> str:
+        settings, vectors = settings_of(self.model), embedding_of(self.model).vectors
+        parts = [f"labels={self.labels}", "a network of your own"]
+        if settings:
+            parts[1] = f"{settings.layers} x {settings.units} {settings.cell.upper()} units"
+        if vectors:
+            parts.append(f"{vectors.rows - 1:,} word vectors")
+        if "dev" in self.scores:
+            parts.append(f"dev F1 {100 * self.scores['dev']['f1']:.1f}")
+        return f"Tagger({', '.join(parts)})"
+
+
+def load(folder: ModelName = None) -> Tagger:
+    """The model in a folder, or a bundled one by name: "english" by default.
+
+    Loading runs no code from the folder.
+    """
+    return load_stored(StoredModel.read(folder))
+
+
+def load_stored(stored: StoredModel) -> Tagger:
+    check_process()
+    return Tagger(storage.load_model(stored), stored.meta.get("scores"))
+
+
+def build_embedding(
+    corpus: Sequence[Document],
+    *,
+    init: Tagger | None = None,
+    vectors: VectorSource = None,
+    **settings: Any,
+) -> TokenEmbedding:
+    """The first layer for a model of your own, with a row for each frequent word of the corpus.
+
+    Args:
+        init: A tagger whose embedding to start from. It is left unchanged.
+        vectors: As in `Tagger.build`.
+        settings: `width`, `filters` and `word_units`, as in `Settings`.
+    """
+    check_process()
+    start = None if init is None else init.model
+    return new_embedding(examples_for(corpus, start), start, vectors, settings)
+
+
+def _with_labels(document: Document, labels: Sequence[str]) -> Document:
+    return Document(document.text, tuple(e for e in document.entities if e.label in labels))
+
+
+def _made_to_fit(model: keras.Model) -> keras.Model:
+    """Mends two things that stock Keras gets wrong in a padded batch of sequences."""
+    if type(model).fit is keras.Model.fit:
+        model.fit = partial(fit_weighing_tokens, model)
+    for layer in model.layers:
+        if isinstance(layer, _MASK_DROPPERS):
+            layer.supports_masking = True
+    return model

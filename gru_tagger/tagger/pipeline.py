@@ -1,20 +1,23 @@
 """Raw text to entities as one TensorFlow function, for `predict` and the SavedModel alike."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import keras
 import tensorflow as tf
 
-from gru_tagger.model import lattice
-from gru_tagger.text.features import Featurizer
-from gru_tagger.text.tokenizer import Tokens
-from gru_tagger.text.windows import UNCUT_TOKENS, Windows, cut_windows, pack_rows, spread
-from gru_tagger.words import LINE_START
+from gru_tagger.model import inputs
+from gru_tagger.model.lattice import Lattice
+from gru_tagger.model.network import embedding_of, honours_windows, scorer_of
+from gru_tagger.text.features import Features, Featurizer
+from gru_tagger.text.ranges import indices, spread
+from gru_tagger.text.tokenizer import Tokens, read_word, tokenize
+from gru_tagger.text.windows import Windows, cut_windows
 
-BLOCK_TOKENS = 10_000  # the network sees about this many at a time, which bounds its memory
-SHORT_SIZES = (16, 40, UNCUT_TOKENS)  # the shapes that XLA compiles for one short text
-
-Features = dict[str, tf.Tensor]
+# The network sees one block at a time, which bounds its memory whatever the text and the labels.
+BLOCK_TOKENS = 16_000
+_BLOCK_LOGITS = 2_000_000
+_PADDING_STEP = 16
 
 
 class Spans(NamedTuple):
@@ -27,122 +30,144 @@ class Spans(NamedTuple):
 
 
 class Pipeline:
-    """Runs a network over tokens."""
+    """Runs a model over texts."""
 
-    def __init__(self, network: keras.Model, featurizer: Featurizer) -> None:
-        self.network = network
-        self.featurizer = featurizer
-        self.scorer = network.get_layer("scorer")
-        self._compiled_decode = tf.function(self._decode_row, jit_compile=True, autograph=False)
+    def __init__(self, model: keras.Model) -> None:
+        self.model = model
+        self.embedding, self.scorer = embedding_of(model), scorer_of(model)
+        self.tagset = self.scorer.tagset
+        self.long_rows = honours_windows(model)
+        vectors = self.embedding.vectors
+        self.featurizer = Featurizer(
+            self.embedding.rules, self.embedding.learned.words, vectors.words if vectors else None
+        )
+
+    def tokenize(self, texts: tf.Tensor) -> Tokens:
+        return tokenize(texts, self.embedding.rules)
 
     def find_spans(self, tokens: Tokens) -> Spans:
         """The entities of any number of texts of any length."""
-        features = self.features(tokens)
-        windows = cut_windows(tokens)
+        windows = cut_windows(tokens, self.embedding.windowing)
+        empty = [tf.zeros([0], tf.int32), tf.zeros([0])]
+        spans = self.read_spans(*self._by_blocks(tokens, windows, decode, empty))
+        return _stitch(spans, windows)
+
+    def tag_probabilities(self, tokens: Tokens) -> tf.Tensor:
+        """`[tokens, tags]`, each token's from the window in whose core it is."""
+        windows = cut_windows(tokens, self.embedding.windowing)
+        empty = [tf.zeros([0, len(self.tagset)])]
+        (marginals,) = self._by_blocks(tokens, windows, lambda x: [x.marginals()], empty)
+        window, offset = spread(windows.core_stop - windows.core_start)
+        before = tf.cumsum(windows.stop - windows.start, exclusive=True)
+        core = before + windows.core_start - windows.start
+        return tf.gather(marginals, tf.gather(core, window) + offset)
+
+    def columns(self, tokens: Tokens, features: Features, token: tf.Tensor) -> Features:
+        """The model's input for some tokens, but for their windows, from the words' features."""
+        word = tf.gather(read_word(tokens), token)
+        columns = {name: tf.gather(values, word) for name, values in features.items()}
+        columns["shape"] += tf.gather(self.embedding.rules.gap_bits, tf.gather(tokens.gap, token))
+        return columns
+
+    def lattice(self, rows: tf.Tensor, lengths: tf.Tensor) -> Lattice:
+        """Runs the model on windows of these lengths, whose tokens lie end to end."""
+        if self.long_rows:
+            logits = self.model(rows[None], training=False)[0]
+        else:
+            logits = self._a_window_a_row(rows, lengths)
+        return Lattice(logits, lengths, self.tagset, self.scorer.token_classes)
+
+    def read_spans(self, tags: tf.Tensor, shares: tf.Tensor) -> Spans:
+        """The entities of a legal sequence of tags, scored from `Lattice.span_shares`."""
+        tagged = indices(tags > 0)
+        tags = tf.gather(tags, tagged)
+        firsts, lasts = indices(~self.tagset.goes_back(tags)), indices(~self.tagset.goes_on(tags))
+        scores = tf.gather(self.span_scores(tags, tf.gather(shares, tagged)), firsts)
+        label = self.tagset.label(tf.gather(tags, firsts))
+        return Spans(tf.gather(tagged, firsts), tf.gather(tagged, lasts), label, scores)
+
+    def span_scores(self, tags: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
+        """For each token, the calibrated probability of the entity that it is in."""
+        entity = tf.cumsum(tf.cast(~self.tagset.goes_back(tags), tf.int32)) - 1
+        sums = tf.math.unsorted_segment_sum(shares, entity, tf.size(tags))
+        return self.scorer.calibrate(tf.gather(sums, entity))
+
+    def _by_blocks(
+        self,
+        tokens: Tokens,
+        windows: Windows,
+        read: Callable[[Lattice], list[tf.Tensor]],
+        empty: list[tf.Tensor],
+    ) -> list[tf.Tensor]:
+        """What `read` gives for each token of each window, end to end."""
+        features = self.featurizer(tokens.words)
         lengths = windows.stop - windows.start
         # A passage goes, whole, to the block in which it starts.
         before = tf.math.segment_min(tf.cumsum(lengths, exclusive=True), windows.passage)
-        total = tf.maximum(tf.reduce_sum(lengths), 1)
-        block_size = total // -(-total // BLOCK_TOKENS) + 1
+        total, most = tf.reduce_sum(lengths), min(BLOCK_TOKENS, _BLOCK_LOGITS // len(self.tagset))
+        block_size = total // (total // max(most, 1) + 1) + 1
         blocks, block = tf.unique(tf.gather(before // block_size, windows.passage))
         count = tf.size(blocks)
         edges = tf.searchsorted(block, tf.range(count + 1))
 
-        def run_block(index: tf.Tensor, tags: tf.TensorArray, shares: tf.TensorArray) -> tuple:
-            own = Windows(*(field[edges[index] : edges[index + 1]] for field in windows))
-            block_tags, block_shares = self._tag_windows(tokens, features, own)
-            return index + 1, tags.write(index, block_tags), shares.write(index, block_shares)
+        def run_block(index: tf.Tensor, results: list[tf.TensorArray]) -> tuple:
+            own = tf.range(tf.gather(edges, index), tf.gather(edges, index + 1))
+            own_lengths = tf.gather(lengths, own)
+            place, offset = spread(own_lengths)
+            window = tf.gather(own, place)
+            columns = self.columns(tokens, features, tf.gather(windows.start, window) + offset)
+            rows = inputs.join(columns, window, tf.gather(windows.passage, window))
+            found = read(self.lattice(rows, own_lengths))
+            return index + 1, [r.write(index, x) for r, x in zip(results, found, strict=True)]
 
-        def results(dtype: tf.DType) -> tf.TensorArray:
-            array = tf.TensorArray(dtype, count + 1, element_shape=[None], infer_shape=False)
-            return array.write(count, tf.zeros([0], dtype))  # `concat` needs one, even for no text
+        def no_results(like: tf.Tensor) -> tf.TensorArray:
+            shape = [None, *like.shape[1:]]
+            array = tf.TensorArray(like.dtype, count + 1, element_shape=shape, infer_shape=False)
+            return array.write(count, like)  # `concat` needs one, even for no text
 
-        _, tags, shares = tf.while_loop(
-            lambda index, *_: index < count,
+        _, results = tf.while_loop(
+            lambda index, _: index < count,
             run_block,
-            (0, results(tf.int32), results(tf.float32)),
+            (0, [no_results(like) for like in empty]),
             parallel_iterations=2,
         )
-        return self._stitch(tags.concat(), shares.concat(), windows)
+        return [array.concat() for array in results]
 
-    def find_spans_in_short_text(self, tokens: Tokens) -> Spans:
-        """`find_spans` for one text of one window, through XLA: half the wait for a sentence."""
-        count = tf.size(tokens.piece)
-        size = tf.gather(SHORT_SIZES, tf.searchsorted(SHORT_SIZES, [count])[0])
-        piece = tf.pad(tokens.piece, [[0, size - count]])
-        inputs = {name: tf.gather(values, piece) for name, values in self.features(tokens).items()}
-        tags, shares = self._compiled_decode(inputs, tf.cast(tf.range(size) < count, tf.int32))
-        return self.read_spans(tags, shares)
+    def _a_window_a_row(self, rows: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+        """The logits of a model with layers of the user's.
 
-    def _decode_row(self, features: Features, is_token: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        ids = {
-            "word": tf.range(tf.size(is_token)),
-            "window": is_token,
-            "group": (features["lower"] + 1) * is_token,
-            "passage": is_token,
-        }
-        tags, shares = self.decode(features | {name: x[:, None] for name, x in ids.items()})
-        return tags[:, 0], shares[:, 0]
+        Such a layer may read padding, so how much a window gets depends on its own length alone.
+        """
+        starts = tf.cumsum(lengths, exclusive=True)
+        sizes, size_of_window = tf.unique(-(-lengths // _PADDING_STEP) * _PADDING_STEP)
+        padded_rows, count = tf.pad(rows, [[1, 0], [0, 0]]), tf.shape(rows)[0]
 
-    def features(self, tokens: Tokens) -> Features:
-        """The features of each distinct piece."""
-        features = self.featurizer(tokens.forms())
-        features["shape"] += tf.cast(tokens.starts_line(), tf.int32) * LINE_START
-        return features
+        def run_size(index: tf.Tensor, logits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            own, steps = indices(tf.equal(size_of_window, index)), tf.range(sizes[index])
+            is_token = steps < tf.gather(lengths, own)[:, None]
+            token = tf.where(is_token, tf.gather(starts, own)[:, None] + steps, -1)
+            found = self.model(tf.gather(padded_rows, token + 1), training=False)
+            return index + 1, logits + tf.math.unsorted_segment_sum(found, token, count)
 
-    def decode(self, inputs: Features) -> tuple[tf.Tensor, tf.Tensor]:
-        """One block's best tags and `lattice.span_shares`, `[steps, rows]`. Numbers only."""
-        block = {name: inputs[name][None] for name in self.network.input}
-        weights = lattice.tag_weights(self.network(block, training=False)[0])
-        tags = lattice.best_tags(weights)
-        return tags, lattice.span_shares(lattice.marginals(weights)[0], tags)
-
-    def read_spans(self, tags: tf.Tensor, shares: tf.Tensor) -> Spans:
-        """The entities of a legal sequence of tags."""
-        part = (tags - 1) // len(self.scorer.labels)  # -1 for O
-        single = tf.equal(part, lattice.SINGLE)
-        first = _indices(single | tf.equal(part, lattice.BEGIN))
-        last = _indices(single | tf.equal(part, lattice.END))
-        sums = tf.cumsum(tf.pad(tf.cast(shares, tf.float64), [[1, 0]]))
-        log_probabilities = tf.cast(tf.gather(sums, last + 1) - tf.gather(sums, first), tf.float32)
-        label = (tf.gather(tags, first) - 1) % len(self.scorer.labels)
-        return Spans(first, last, label, self.scorer.calibrate(log_probabilities))
-
-    def _tag_windows(
-        self, tokens: Tokens, features: Features, windows: Windows
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        """`decode` for the windows' tokens, end to end."""
-        lengths = windows.stop - windows.start
-        window, offset = spread(lengths)
-        row, step, shape = pack_rows(lengths)
-        cells = tf.stack([tf.gather(step, window) + offset, tf.gather(row, window)], axis=1)
-        piece = tf.gather(tokens.piece, tf.gather(windows.start, window) + offset)
-        passage = tf.gather(windows.passage - windows.passage[0], window)
-        distinct, word = tf.unique(piece)
-        inputs = {name: tf.gather(values, distinct) for name, values in features.items()}
-        lower = tf.gather(tf.unique(inputs["lower"]).idx, word)
-        group = tf.unique(passage * tf.size(distinct) + lower).idx
-        ids = {"word": word, "window": window + 1, "group": group + 1, "passage": passage + 1}
-        inputs |= {name: tf.scatter_nd(cells, values, shape) for name, values in ids.items()}
-        tags, shares = self.decode(inputs)
-        return tf.gather_nd(tags, cells), tf.gather_nd(shares, cells)
-
-    def _stitch(self, tags: tf.Tensor, shares: tf.Tensor, windows: Windows) -> Spans:
-        """The entities of overlapping windows, each once, on the texts' own tokens."""
-        spans = self.read_spans(tags, shares)
-        ends = tf.cumsum(windows.stop - windows.start)
-        window = tf.searchsorted(ends, spans.first, side="right")
-        shift = tf.gather(windows.stop - ends, window)
-        first, last = spans.first + shift, spans.last + shift
-        core_start = tf.gather(windows.core_start, window)
-        owned = (first >= core_start) & (first < tf.gather(windows.core_stop, window))
-        # An entity that reaches into the next window wins over what that window finds there.
-        reached = tf.math.unsorted_segment_max(
-            tf.where(owned, last, -1), window + 1, tf.size(ends) + 1
-        )
-        kept = _indices(owned & (first > tf.gather(reached, window)))
-        return Spans(*(tf.gather(x, kept) for x in (first, last, spans.label, spans.score)))
+        first = (0, tf.zeros([count, len(self.tagset)]))
+        return tf.while_loop(lambda index, _: index < tf.size(sizes), run_size, first)[1]
 
 
-def _indices(flags: tf.Tensor) -> tf.Tensor:
-    return tf.cast(tf.where(flags)[:, 0], tf.int32)
+def decode(lattice: Lattice) -> list[tf.Tensor]:
+    """What `Pipeline.read_spans` takes."""
+    tags = lattice.best_tags()
+    return [tags, lattice.span_shares(tags)]
+
+
+def _stitch(spans: Spans, windows: Windows) -> Spans:
+    """The entities of overlapping windows, each once, on the texts' own tokens."""
+    ends = tf.cumsum(windows.stop - windows.start)
+    window = tf.searchsorted(ends, spans.first, side="right")
+    shift = tf.gather(windows.stop - ends, window)
+    first, last = spans.first + shift, spans.last + shift
+    core_start = tf.gather(windows.core_start, window)
+    owned = (first >= core_start) & (first < tf.gather(windows.core_stop, window))
+    # An entity that reaches into the next window wins over what that window finds there.
+    reached = tf.math.unsorted_segment_max(tf.where(owned, last, -1), window + 1, tf.size(ends) + 1)
+    kept = indices(owned & (first > tf.gather(reached, window)))
+    return Spans(*(tf.gather(x, kept) for x in (first, last, spans.label, spans.score)))

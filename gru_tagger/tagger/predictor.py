@@ -1,112 +1,118 @@
 """Calling the pipeline from Python: choosing how to run it, and building the results."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, count, islice, pairwise, repeat
+from threading import Lock, Thread, main_thread
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
-from gru_tagger.documents import Entity
+from gru_tagger.documents import MAX_CHARACTERS, Entity
 from gru_tagger.errors import InputError
-from gru_tagger.tagger.pipeline import SHORT_SIZES, Pipeline, Spans
-from gru_tagger.text.tokenizer import Tokens, code_points, encode, tokenize
-from gru_tagger.tokens import token_offsets
+from gru_tagger.tagger.pipeline import Pipeline
+from gru_tagger.tagger.short_texts import SIZES, ShortTexts, is_short
+from gru_tagger.text.tokenizer import code_points, encode
 
-MAX_CHARACTERS = 50_000_000
-_CHUNK_CHARACTERS = 36_000  # about one block
+_CHUNK_CHARACTERS = 72_000  # about one block
 _MAX_WORKERS = 16  # each holds a block in memory, and Python cannot feed many more
-_SHORT_CHARACTERS = 1000
-_EAGER_CALLS = 3  # tracing and compiling pay only when more calls are likely to follow
+_CALLS_BEFORE_COMPILING = 20
+_TEXTS = tf.TensorSpec([None], tf.string)
 
 Results = list[list[Entity]]
-Run = Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
+Run = Callable[[tf.Tensor], tuple[Any, Any]]  # the entities' columns, and their scores
 
 
 class Predictor:
-    """Safe to share between threads. It reads the network's weights as they are at each call."""
+    """Safe to share between threads. It reads the network's weights as they are at each call.
+
+    One graph serves every call from the first. A quicker one for single short texts takes seconds
+    to compile, so that is done in the background once such calls keep coming, or by `warm_up`.
+    """
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
-        self._lock = threading.Lock()
-        self._small_calls = 0
-        self._compiled = False
-        self._threaded = _graph(self._run)
-        self._general = _graph(lambda texts: _on_one_thread(self._threaded, texts))
-        self._short = _graph(self._run_short)
+        self._pipeline, self._labels = pipeline, np.array(pipeline.tagset.labels, object)
+        self._threaded = _graph(partial(_find_entities, pipeline))
+        self._on_one_thread = _graph(partial(_on_one_thread, self._threaded))
+        self._short: Run | None = None
+        self._short_calls, self._compiling = count(1), Lock()
+
+    def warm_up(self) -> None:
+        for run in (self._on_one_thread, self._threaded):
+            self._tag(run, ["Ada"])
+        self._compile_short()
 
     def stream(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """Each text's entities, reading only a few chunks ahead."""
         chunks = _chunks(texts)
         head = list(islice(chunks, 2))
-        if len(head) < 2:
-            yield from self._tag_only_chunk(head[0]) if head else ()
+        workers = min(_usable_cores(), _MAX_WORKERS) if len(head) > 1 else 1
+        if workers == 1:
+            for chunk in chain(head, chunks):
+                yield from self._tag_chunk(chunk)
             return
-        workers = min(_usable_cores(), _MAX_WORKERS)
         with ThreadPoolExecutor(workers) as pool:
             pending: deque[Future[Results]] = deque()
             for chunk in chain(head, chunks):
-                pending.append(pool.submit(self._tag, self._graph_for(chunk), chunk))
+                pending.append(pool.submit(self._tag_chunk, chunk))
                 if len(pending) > workers:
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()
 
-    def _tag_only_chunk(self, texts: list[str]) -> Results:
-        if sum(map(len, texts)) > _SHORT_CHARACTERS:
-            return self._tag(self._graph_for(texts), texts)
-        is_short = len(texts) == 1 and 0 < len(token_offsets(texts[0])) <= SHORT_SIZES[-1]
-        self._small_calls += 1
-        if self._small_calls <= _EAGER_CALLS and not self._general.experimental_get_tracing_count():
-            return self._tag(self._run, texts)
-        return self._tag(self._compiled_short() if is_short else self._general, texts)
+    def _tag_chunk(self, texts: list[str]) -> Results:
+        if len(texts) == 1 and is_short(texts[0]):
+            if self._short is not None:
+                return self._tag(self._short, texts)
+            if next(self._short_calls) == _CALLS_BEFORE_COMPILING:
+                Thread(target=self._compile_short, name="gru_tagger compiler").start()
+        # Chunks run side by side, but only TensorFlow can share one long text between cores.
+        is_long = len(texts[-1]) > 4 * _CHUNK_CHARACTERS and _usable_cores() > 1
+        return self._tag(self._threaded if is_long else self._on_one_thread, texts)
 
-    def _graph_for(self, chunk: list[str]) -> Run:
-        """Chunks run side by side, but only TensorFlow can share one long text between cores."""
-        return self._threaded if len(chunk[-1]) > 4 * _CHUNK_CHARACTERS else self._general
-
-    def _compiled_short(self) -> Run:
-        """Prepares every path at once, so that no later call stalls."""
-        with self._lock:
-            if not self._compiled:
-                self._general(tf.constant(["a"]))
-                self._threaded(tf.constant(["a"]))
-                for size in SHORT_SIZES:
-                    self._short(tf.constant(["a " * size]))
-                self._compiled = True
-        return self._short
+    def _compile_short(self) -> None:
+        pipeline = self._pipeline
+        is_one_window = SIZES[-1] <= pipeline.embedding.windowing.uncut_tokens
+        with self._compiling:
+            if self._short is not None or not (pipeline.long_rows and is_one_window):
+                return
+            short = ShortTexts(pipeline)
+            for size in SIZES:
+                if not main_thread().is_alive():  # the program is waiting to end
+                    return
+                self._tag(short, ["a " * size])
+            self._short = short
 
     def _tag(self, run: Run, texts: list[str]) -> Results:
-        columns, scores = run(tf.constant(encode(texts), tf.string))
-        labels = list(self._pipeline.scorer.labels)
-        results: Results = [[] for _ in texts]
-        for row, start, end, label, score in zip(
-            *columns.numpy().tolist(), scores.numpy().tolist(), strict=True
-        ):
-            results[row].append(Entity(start, end, labels[label], texts[row][start:end], score))
-        return results
-
-    def _run(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        tokens = tokenize(texts)
-        return _columns(tokens, self._pipeline.find_spans(tokens))
-
-    def _run_short(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        tokens = tokenize(texts)
-        return _columns(tokens, self._pipeline.find_spans_in_short_text(tokens))
+        (row, start, end, label), scores = map(np.asarray, run(encode(texts)))
+        starts, ends = start.tolist(), end.tolist()
+        names = [texts[i][a:b] for i, a, b in zip(row.tolist(), starts, ends, strict=True)]
+        fields = zip(starts, ends, self._labels[label], names, scores.tolist(), strict=True)
+        entities = list(map(tuple.__new__, repeat(Entity), fields))  # twice as fast as `Entity()`
+        edges = np.searchsorted(row, np.arange(len(texts) + 1)).tolist()
+        return [entities[first:stop] for first, stop in pairwise(edges)]
 
 
-def _graph(run: Run) -> tf.types.experimental.PolymorphicFunction:
-    return tf.function(run, input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+def _find_entities(pipeline: Pipeline, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    tokens = pipeline.tokenize(texts)
+    spans = pipeline.find_spans(tokens)
+    start, end = tokens.offsets(spans.first, spans.last, code_points)
+    return tf.stack([tf.gather(tokens.document, spans.first), start, end, spans.label]), spans.score
+
+
+def _graph(run: Run) -> tf.types.experimental.ConcreteFunction:
+    return tf.function(lambda texts: run(texts), autograph=False).get_concrete_function(_TEXTS)
 
 
 def _on_one_thread(
-    graph: tf.types.experimental.PolymorphicFunction, texts: tf.Tensor
+    function: tf.types.experimental.ConcreteFunction, texts: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """Calls a graph without splitting its operations between threads, which costs more than it
     gains. This op can ask for that without changing the whole process's settings."""
-    function = graph.get_concrete_function()
     columns, scores = tf.raw_ops.MapDefun(
         arguments=[texts[None]],
         captured_inputs=function.captured_inputs,
@@ -116,11 +122,6 @@ def _on_one_thread(
         max_intra_op_parallelism=1,
     )
     return columns[0], scores[0]
-
-
-def _columns(tokens: Tokens, spans: Spans) -> tuple[tf.Tensor, tf.Tensor]:
-    start, end = tokens.offsets(spans.first, spans.last, code_points)
-    return tf.stack([tf.gather(tokens.document, spans.first), start, end, spans.label]), spans.score
 
 
 def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:

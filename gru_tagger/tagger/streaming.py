@@ -1,6 +1,7 @@
 """Tagging a stream of tokens, a chunk at a time, with a forward-only network."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +10,14 @@ import numpy as np
 import tensorflow as tf
 
 from gru_tagger.errors import InputError
-from gru_tagger.model import lattice
+from gru_tagger.model import inputs
 from gru_tagger.model.encoder import RecurrentEncoder
+from gru_tagger.model.lattice import without_outside
+from gru_tagger.model.network import layers_of, settings_of
 from gru_tagger.schemes import OUTSIDE
 from gru_tagger.tagger.core import Tagger
 from gru_tagger.tagger.pipeline import Pipeline
-from gru_tagger.tagger.versions import SAVED_MODEL_FILE, add_version
-from gru_tagger.text.tokenizer import Tokens, encode
+from gru_tagger.text.tokenizer import encode, tokens_of_pieces
 from gru_tagger.tokens import GAP_PATTERN, token_offsets
 
 
@@ -65,19 +67,17 @@ class StreamingTagger:
     """
 
     def __init__(self, tagger: Tagger) -> None:
-        if tagger.model.settings.bidirectional:
+        settings = settings_of(tagger.model)
+        if settings is None:
+            raise InputError("only a network of Tagger.build can stream, not one of your own")
+        if settings.bidirectional:
             raise InputError(
                 "this model is bidirectional, so it needs the end of a text to tag its start. "
                 "To stream, train one with bidirectional=False."
             )
         self._pipeline = tagger.pipeline
-        self._labels = tagger.labels
-        self.tags = [OUTSIDE, *(f"{part}-{label}" for part in "BIES" for label in self._labels)]
-        self._layers = [
-            _Resumable(layer)
-            for layer in tagger.model.layers
-            if isinstance(layer, RecurrentEncoder)
-        ]
+        self._labels, self.tags, self._skip = tagger.labels, tagger.tags, settings.skip
+        self._layers = [_Resumable(layer) for layer in layers_of(tagger.model, RecurrentEncoder)]
         # The first number says whether the stream has begun, so every stream starts from zeros.
         self._sizes = [1, *(layer.state_size for layer in self._layers)]
         signature = [
@@ -97,9 +97,7 @@ class StreamingTagger:
             raise TypeError("expected a list of tokens; for a text, pass split_tokens(text)")
         if (len(state.network), len(state.paths)) != (sum(self._sizes), 1 + len(self._labels)):
             raise InputError("this state belongs to another model; get a new one from start()")
-        outputs = self._run(
-            tf.constant(encode(tokens), tf.string), np.array(state.network, "float32")
-        )
+        outputs = self._run(encode(tokens), np.array(state.network, "float32"))
         logits, paths, settled = outputs["logits"].numpy(), state.paths, []
         for row in logits.tolist():
             agreed, paths = _settle(self._extend(paths, dict(zip(self.tags, row, strict=True))))
@@ -112,27 +110,27 @@ class StreamingTagger:
 
     def export(self, folder: str | Path) -> Path:
         """As `Tagger.export`, but it serves `tokens` and `state` in, `logits` and `state` out."""
-        return add_version(Path(folder), SAVED_MODEL_FILE, self._write)
+        from gru_tagger.export.saved_model import write_signature
+        from gru_tagger.export.versions import SAVED_MODEL_FILE, add_version
 
-    def _write(self, folder: Path) -> None:
-        module = tf.Module()
-        module.weights = [weight.value for weight in self._pipeline.network.weights]
-        module.featurizer = self._pipeline.featurizer
-        options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-        tf.saved_model.save(module, str(folder), {"serving_default": self._run}, options)
+        write = partial(write_signature, self._pipeline, self._run)
+        return add_version(Path(folder), SAVED_MODEL_FILE, write)
 
     def _read(self, tokens: tf.Tensor, state: tf.Tensor) -> dict[str, tf.Tensor]:
         flag, *states = tf.split(state[None], self._sizes, axis=1)
         begun = flag[0, 0] > 0
-        features = embed_tokens(self._pipeline, tokens, starts_text=~begun)
+        row = row_of(self._pipeline, tokens, starts_text=~begun)
+        features = embedded = self._pipeline.embedding(row)
         new_states = [tf.maximum(flag, tf.cast(tf.size(tokens) > 0, flag.dtype))]
         for layer, old in zip(self._layers, states, strict=True):
             features, new = layer(features, tf.where(begun, old, layer.first_state()))
             new_states.append(new)
+        if self._skip:
+            features = tf.concat([features, embedded], axis=-1)
         scorer = self._pipeline.scorer
-        logits = scorer.logits(features[:, 0])
+        logits = scorer([features, row])[0]
         if scorer.token_classes:
-            logits += tf.one_hot(0, len(self.tags), lattice.FORBIDDEN)
+            logits = without_outside(logits)
         return {"logits": logits, "state": tf.concat(new_states, axis=1)[0]}
 
     def _extend(self, paths: Sequence[_Path], logits: dict[str, float]) -> list[_Path]:
@@ -159,20 +157,14 @@ def split_tokens(text: str) -> list[str]:
     return [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def embed_tokens(pipeline: Pipeline, pieces: tf.Tensor, starts_text: tf.Tensor) -> tf.Tensor:
-    """What the first recurrent layer reads for some of `split_tokens`: `[tokens, 1, width]`."""
-    index = tf.range(tf.size(pieces))
-    words = tf.strings.regex_replace(pieces, f"^{GAP_PATTERN}", "", replace_global=False)
-    pieces = tf.where(tf.equal(index, 0) & starts_text, "\n" + pieces, pieces)
-    tokens = Tokens(index, tf.zeros_like(index), tf.stack([0, tf.size(index)]), pieces, words)
-    block = {name: values[None] for name, values in pipeline.features(tokens).items()}
-    network = pipeline.network
-    tables = [network.get_layer("learned")(block["learned_row"])]
-    if network.vectors is not None:
-        tables.append(network.vectors(block["vector_row"]))
-    return network.get_layer("embedding")(
-        tf.concat(tables, axis=-1), block["spelling"], block["shape"], index[None, :, None]
-    )
+def row_of(pipeline: Pipeline, pieces: tf.Tensor, starts_text: tf.Tensor) -> tf.Tensor:
+    """The model's input for some of `split_tokens`, as one window: `[1, tokens, columns]`."""
+    every = tf.range(tf.size(pieces))
+    is_blank = tf.strings.regex_full_match(pieces, GAP_PATTERN)
+    pieces = tf.where(is_blank, pieces + "?", pieces)  # each must have a row of logits
+    tokens = tokens_of_pieces(pieces, every, tf.zeros_like(every), 1, starts_text)
+    columns = pipeline.columns(tokens, pipeline.featurizer(tokens.words), every)
+    return inputs.join(columns)[None]
 
 
 class _Resumable:
@@ -181,7 +173,7 @@ class _Resumable:
     def __init__(self, encoder: RecurrentEncoder) -> None:
         self._encoder = encoder
         self._twin = RecurrentEncoder.from_config(encoder.get_config() | {"return_state": True})
-        shape = (None, 1, encoder.kernels[0].shape[0])
+        shape = (1, None, encoder.kernels[0].shape[0])
         self._twin.build(shape)
         self.state_size = self._twin.compute_output_shape(shape)[1][-1]
 

@@ -2,7 +2,10 @@
 
 import tensorflow as tf
 
-from gru_tagger.words import EDGE_BYTES, SHAPE_PATTERNS, SPELLING_BYTES
+from gru_tagger.text.normalising import PlainForms
+from gru_tagger.tokens import EDGE_BYTES, SHAPE_PATTERNS, SPELLING_BYTES, TextRules
+
+Features = dict[str, tf.Tensor]
 
 
 def lower_case(words: tf.Tensor) -> tf.Tensor:
@@ -12,13 +15,20 @@ def lower_case(words: tf.Tensor) -> tf.Tensor:
 class Featurizer(tf.Module):
     """Gives each word its spelling, its shape, and its rows in the word tables."""
 
-    def __init__(self, learned_words: list[bytes], vector_words: list[bytes] | None) -> None:
+    def __init__(
+        self, rules: TextRules, learned_words: list[bytes], vector_words: list[bytes] | None
+    ) -> None:
         super().__init__()
+        self.plain_forms = PlainForms() if rules.normalise else None
         self.learned = _row_lookup(learned_words)
         self.vectors = None if vector_words is None else _row_lookup(vector_words)
 
-    def __call__(self, words: tf.Tensor) -> dict[str, tf.Tensor]:
-        """The network's word inputs, and "lower": an id that is the same whatever the case."""
+    def __call__(self, words: tf.Tensor) -> Features:
+        """The features of words as written."""
+        return self.of_plain_forms(words if self.plain_forms is None else self.plain_forms(words))
+
+    def of_plain_forms(self, words: tf.Tensor) -> Features:
+        """Among them is "lower": an id that is the same whatever the word's case."""
         lower = lower_case(words)
         matches = tf.stack([tf.strings.regex_full_match(words, p) for p in SHAPE_PATTERNS])
         bits = [[1 << bit] for bit in range(len(SHAPE_PATTERNS))]
@@ -28,12 +38,11 @@ class Featurizer(tf.Module):
             "learned_row": self.learned.lookup(lower),
             "lower": tf.unique(lower).idx,
         }
-        if self.vectors is not None:
-            as_written = self.vectors.lookup(words)
-            features["vector_row"] = tf.where(
-                as_written > 0, as_written, self.vectors.lookup(lower)
-            )
-        return features
+        if self.vectors is None:
+            return features | {"vector_row": tf.zeros_like(features["lower"])}
+        as_written = self.vectors.lookup(words)
+        row = tf.where(as_written > 0, as_written, self.vectors.lookup(lower))
+        return features | {"vector_row": row}
 
 
 def _row_lookup(words: list[bytes]) -> tf.lookup.StaticHashTable:

@@ -1,4 +1,4 @@
-"""Cutting documents into windows, and packing windows into the rows of a grid.
+"""Cutting documents into windows.
 
 The recurrent state runs through a window, across sentences. Where a document is cut depends on
 that document alone.
@@ -8,23 +8,19 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from gru_tagger.settings import Windowing
+from gru_tagger.text.ranges import indices, spread
 from gru_tagger.text.tokenizer import Tokens
-
-STRIDE = 64  # there is one cut in each stretch of this many tokens
-OVERLAP = 10  # tokens shared with the neighbour, on each side of a cut inside a sentence
-WINDOWS_PER_PASSAGE = 16  # the reach of document memory
-UNCUT_TOKENS = STRIDE * 3 // 2 - 1  # a document up to this long is one window
-REACH = (STRIDE - OVERLAP) // 2 - 1  # keeps cuts further apart than the overlap
-_MAX_ROWS = 64
+from gru_tagger.tokens import Gap
 
 SENTENCE_BREAK = 3  # of `break_strengths`: from here up, no entity is expected to cross
 BREAK_PATTERNS = {
     "capital": r"\p{Lu}.*",
     "stop": "[.?!।؟]",
-    "title": r"\p{Lu}\pL{0,3}",
-    "continuation": r"[\p{Ll}\pN].*",
+    "title": r"\p{Lu}\p{L}{0,3}",
+    "continuation": r"[\p{Ll}\p{N}].*",
     "wide_stop": "[。？！]",
-    "unfinished": r"\pL.*|[-,&]",
+    "unfinished": r"\p{L}.*|[-,&]",
     "pause": "[,;:，；、]",
 }
 
@@ -44,11 +40,10 @@ def break_strengths(tokens: Tokens) -> tf.Tensor:
 
     def matches(name: str, back: int = 0) -> tf.Tensor:
         pattern = BREAK_PATTERNS[name]
-        by_token = tf.gather(tf.strings.regex_full_match(tokens.words, pattern), tokens.piece)
-        return tf.roll(by_token, back, axis=0)
+        by_token = tf.gather(tf.strings.regex_full_match(tokens.words, pattern), tokens.word)
+        return tf.roll(by_token, back, axis=0) if back else by_token
 
-    new_line = tf.gather(tokens.starts_line(), tokens.piece)
-    spaced = tf.gather(tf.not_equal(tokens.pieces, tokens.words), tokens.piece)
+    new_line, spaced = tokens.gap >= Gap.LINE.value, tokens.gap > Gap.NONE.value
     capital = matches("capital")
     after_stop = matches("stop", 1) & ~matches("title", 2)  # but not "St." or "Prof."
     sentence = (after_stop & spaced & ~matches("continuation")) | matches("wide_stop", 1)
@@ -59,54 +54,39 @@ def break_strengths(tokens: Tokens) -> tf.Tensor:
     return tf.where(sentence, 4, tf.where(new_line & ~after_word, SENTENCE_BREAK, weak))
 
 
-def cut_windows(tokens: Tokens) -> Windows:
-    """Cuts at the safest place near each multiple of `STRIDE` tokens."""
-    lengths = tokens.first_token[1:] - tokens.first_token[:-1]
-    counts = tf.where(lengths > 0, tf.maximum((lengths + STRIDE // 2) // STRIDE, 1), 0)
+def cut_windows(tokens: Tokens, windowing: Windowing) -> Windows:
+    """Cuts at the safest place near each multiple of the stride."""
+    starts, stops = tokens.first_token[:-1], tokens.first_token[1:]
+
+    def uncut() -> Windows:
+        filled = indices(stops > starts)
+        start, stop = tf.gather(starts, filled), tf.gather(stops, filled)
+        return Windows(start, stop, start, stop, tf.range(tf.size(filled)))
+
+    has_long_text = tf.reduce_max(stops - starts) > windowing.uncut_tokens
+    return tf.cond(has_long_text, lambda: _cut(tokens, stops - starts, windowing), uncut)
+
+
+def _cut(tokens: Tokens, lengths: tf.Tensor, windowing: Windowing) -> Windows:
+    stride, reach = windowing.stride, windowing.reach
+    counts = tf.where(lengths > 0, tf.maximum((lengths + stride // 2) // stride, 1), 0)
     document, index = spread(counts)
     origin = tf.gather(tokens.first_token, document)
 
     strengths = break_strengths(tokens)
-    shifts = tf.range(-REACH, REACH + 1)
-    places = tf.clip_by_value(
-        (origin + index * STRIDE)[:, None] + shifts, 0, tf.size(strengths) - 1
-    )
-    merits = tf.gather(strengths, places) * STRIDE - tf.abs(shifts)
-    best = origin + index * STRIDE + tf.argmax(merits, axis=1, output_type=tf.int32) - REACH
+    shifts = tf.range(-reach, reach + 1)
+    middle = origin + index * stride
+    places = tf.clip_by_value(middle[:, None] + shifts, 0, tf.size(strengths) - 1)
+    merits = tf.gather(strengths, places) * stride - tf.abs(shifts)
+    best = middle + tf.argmax(merits, axis=1, output_type=tf.int32) - reach
     cut = tf.where(index > 0, best, origin)
-    overlap = tf.where((index > 0) & (tf.gather(strengths, cut) < SENTENCE_BREAK), OVERLAP, 0)
+    is_risky = (tf.gather(strengths, cut) < SENTENCE_BREAK) | windowing.across_sentences
+    overlap = tf.where((index > 0) & is_risky, windowing.overlap, 0)
 
     document_end = tf.gather(tokens.first_token, document + 1)
     core_stop = tf.concat([cut, tokens.first_token[-1:]], axis=0)[1:]
     stop = tf.minimum(core_stop + tf.roll(overlap, -1, axis=0), document_end)
-    passage = tf.cumsum(tf.cast(tf.equal(index % WINDOWS_PER_PASSAGE, 0), tf.int32)) - 1
-    return Windows(cut - overlap, stop, cut, core_stop, passage)
-
-
-def spread(counts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """For `sum(counts)` items: which count each belongs to, and its index within that."""
-    ends = tf.cumsum(counts)
-    items = tf.range(tf.reduce_sum(counts))
-    owner = tf.searchsorted(ends, items, side="right")
-    return owner, items - tf.gather(ends - counts, owner)
-
-
-def pack_rows(lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """Each window's row and first step, and the shape `[steps, rows]` of a nearly full grid."""
-    count = tf.size(lengths)
-    longest_first, order = tf.math.top_k(lengths, count)
-    rows = tf.minimum(-(-tf.reduce_sum(lengths) // longest_first[0]), _MAX_ROWS)
-    rounds = -(-count // rows)
-    hands = tf.reshape(tf.pad(longest_first, [[0, rounds * rows - count]]), [rounds, rows])
-
-    def deal(dealt: tuple[tf.Tensor, ...], hand: tf.Tensor) -> tuple[tf.Tensor, ...]:
-        """The emptiest row gets the longest window of the hand."""
-        _, emptiest_first = tf.math.top_k(-dealt[0], rows)
-        filled = tf.gather(dealt[0], emptiest_first)
-        loads = tf.gather(filled + hand, tf.math.invert_permutation(emptiest_first))
-        return loads, emptiest_first, filled
-
-    loads, row, step = tf.scan(deal, hands, (tf.zeros([rows], tf.int32),) * 3)
-    rank = tf.math.invert_permutation(order)
-    row, step = (tf.gather(tf.reshape(dealt, [-1]), rank) for dealt in (row, step))
-    return row, step, tf.stack([tf.reduce_max(loads), rows])
+    opens_passage = tf.equal(index % windowing.windows_per_passage, 0)
+    return Windows(
+        cut - overlap, stop, cut, core_stop, tf.cumsum(tf.cast(opens_passage, "int32")) - 1
+    )

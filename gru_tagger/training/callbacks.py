@@ -1,13 +1,14 @@
 """The callback that scores a tagger during `fit`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import keras
 import numpy as np
 
-from gru_tagger.documents import Document
+from gru_tagger.documents import Document, Entity
 from gru_tagger.evaluation import matches, score
+from gru_tagger.model.network import scorer_of
 from gru_tagger.tagger.core import Tagger
 
 
@@ -15,21 +16,37 @@ class EntityF1(keras.callbacks.Callback):
     """Logs seqeval's `val_f1`, `val_precision` and `val_recall` after each epoch.
 
     It also calibrates the tagger's entity scores on the same documents. List it before the
-    callbacks that read `val_f1`, and give those `mode="max"`.
+    callbacks that read `val_f1`, and give those `mode="max"`. It always scores the model that is
+    being fitted, even if that is no longer the tagger's, as in a search over models.
+
+    Args:
+        labels: Score only these, where `dev` does not mark all that the tagger finds.
     """
 
-    def __init__(self, tagger: Tagger, dev: Sequence[Document]) -> None:
+    def __init__(
+        self, tagger: Tagger, dev: Sequence[Document], labels: Collection[str] | None = None
+    ) -> None:
         super().__init__()
-        self._tagger, self._dev = tagger, dev
+        self._tagger, self._dev, self._labels = tagger, dev, labels
+
+    def on_train_begin(self, logs: dict[str, Any] | None = None) -> None:
+        if scorer_of(self._tagger.model) not in self.model.layers:
+            self._tagger = Tagger(self.model)
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
-        calibration = self._tagger.model.get_layer("scorer").calibration
+        calibration = scorer_of(self._tagger.model).calibration
         calibration.assign([1.0, 0.0])
         predicted = self._tagger.predict([document.text for document in self._dev])
+        if self._labels is not None:
+            predicted = only_labels(predicted, self._labels)
         calibration.assign(fit_calibration(*matches(self._dev, predicted)))
         scores = score(self._dev, predicted)
         if logs is not None:
             logs.update(val_f1=scores.f1, val_precision=scores.precision, val_recall=scores.recall)
+
+
+def only_labels(predicted: list[list[Entity]], labels: Collection[str]) -> list[list[Entity]]:
+    return [[entity for entity in entities if entity.label in labels] for entities in predicted]
 
 
 def fit_calibration(probabilities: np.ndarray, correct: np.ndarray) -> list[float]:

@@ -10,6 +10,8 @@ import numpy as np
 from gru_tagger.errors import InputError
 from gru_tagger.staging import staged
 
+_VERSION = 2  # of the file, which only the same way of training can go on from
+
 
 class Checkpoint(keras.callbacks.Callback):
     """Ends `fit` on the epoch with the best `val_f1`: the last of equals, or of all if unscored.
@@ -42,6 +44,11 @@ class Checkpoint(keras.callbacks.Callback):
             fingerprint = saved["fingerprint"].item()
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{self._path}: damaged. Start anew with --overwrite.") from error
+        if saved.get("version") != _VERSION:
+            raise InputError(
+                f"{self._path}: was made by another release of gru-tagger, and this one cannot go "
+                "on from it. Finish the run with that release, or start anew with --overwrite."
+            )
         if fingerprint != self._fingerprint:
             raise InputError(
                 f"{self._path}: was made with other data or options. "
@@ -65,7 +72,7 @@ class Checkpoint(keras.callbacks.Callback):
             arrays |= {f"best_{i}": value for i, value in enumerate(self._best)}
             arrays |= {"epochs": [self.epochs_done, self.best_epoch], "best_f1": self.best_f1}
             with staged(self._path) as new, new.open("wb") as file:
-                np.savez(file, fingerprint=self._fingerprint, **arrays)
+                np.savez(file, version=_VERSION, fingerprint=self._fingerprint, **arrays)
 
     def on_train_end(self, logs: dict[str, Any] | None = None) -> None:
         for weight, value in zip(self._weights, self._best, strict=True):

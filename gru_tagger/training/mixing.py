@@ -1,12 +1,10 @@
 """Combining gold annotations with a model's."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from gru_tagger.documents import Corpus, Document, Entity, labels_of
-from gru_tagger.errors import InputError
+from gru_tagger.documents import Corpus, Document, Entity
 from gru_tagger.tagger.core import Tagger
 
 _GOLD_SHARE = 0.15
@@ -21,29 +19,24 @@ def mix(gold: Corpus, model_labelled: Sequence[Document]) -> Corpus:
     return Corpus((*gold.documents * repeats, *model_labelled), gold.token_classes)
 
 
-def keep_labels(tagger: Tagger | None, corpus: Corpus, dev: Corpus) -> tuple[Corpus, Corpus]:
+def keep_labels(tagger: Tagger, corpus: Corpus) -> Corpus:
     """Has the tagger mark those of its labels that the data does not, so they are not unlearned."""
-    if tagger is None:
-        raise InputError("--add-labels needs a model to add them to, and --init none has none")
+    unmarked = set(tagger.labels) - set(corpus.labels)
 
-    def completed(documents: Corpus) -> Corpus:
-        unmarked = set(tagger.labels) - set(labels_of(documents))
-        predicted = tagger.stream(document.text for document in documents)
-        merged = (
-            with_entities(document, (entity for entity in entities if entity.label in unmarked))
-            for document, entities in zip(documents, predicted, strict=True)
+    def completed(document: Document, found: list[Entity]) -> Document:
+        more = free_of(document, (entity for entity in found if entity.label in unmarked))
+        # A model's entities need not end where the file's tokens do.
+        return Document(
+            document.text, document.entities + more, (), (), document.path, document.line
         )
-        return Corpus(tuple(merged), documents.token_classes)
 
-    return completed(corpus), completed(dev)
+    predicted = tagger.stream(document.text for document in corpus)
+    return Corpus(tuple(map(completed, corpus, predicted)), corpus.token_classes)
 
 
-def with_entities(document: Document, more: Iterable[Entity]) -> Document:
-    """The document with those of `more` that overlap none of its own entities."""
+def free_of(document: Document, entities: Iterable[Entity]) -> tuple[Entity, ...]:
+    """Those of the entities that overlap none of the document's own."""
     taken = np.zeros(len(document.text), bool)
     for entity in document.entities:
         taken[entity.start : entity.end] = True
-    free = [entity for entity in more if not taken[entity.start : entity.end].any()]
-    # A model's entities need not end where the file's tokens do.
-    entities = tuple(sorted([*document.entities, *free]))
-    return replace(document, entities=entities, tokens=(), sentence_starts=(), token_lines=())
+    return tuple(entity for entity in entities if not taken[entity.start : entity.end].any())

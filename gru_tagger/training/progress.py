@@ -7,16 +7,25 @@ import keras
 from rich.console import Console
 from rich.progress import Progress
 
+from gru_tagger.terminal import printable
+
 
 class ShowProgress(keras.callbacks.Callback):
     """A line an epoch on standard error, and on a terminal a bar as well."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
         super().__init__()
-        console = Console(stderr=True, highlight=False)
-        self.bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+        console = Console(stderr=True, highlight=False, quiet=quiet)
+        self.bar = Progress(
+            console=console, transient=True, disable=quiet or not console.is_terminal
+        )
         self._task = self.bar.add_task("Preparing", total=None)
         self._started = time.monotonic()
+
+    def note(self, remark: str) -> None:
+        self.bar.console.print(
+            f"Note: {printable(remark)}", markup=False, emoji=False, soft_wrap=True
+        )
 
     def on_epoch_begin(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
         steps, epochs = self.params["steps"], self.params["epochs"]

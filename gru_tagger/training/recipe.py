@@ -1,25 +1,28 @@
-"""The default way to train, which the `train` command runs."""
+"""The default way to train."""
 
 import hashlib
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
 
-from gru_tagger.documents import Corpus, Document, labels_of
+from gru_tagger.batches.examples import LONGEST_ENTITY, Examples
+from gru_tagger.batches.padding import Batches
+from gru_tagger.batches.variation import Variation
+from gru_tagger.documents import Corpus, Document
 from gru_tagger.evaluation import score
-from gru_tagger.model.network import CLIP_NORM
-from gru_tagger.tagger.batches import Batches, Variation
-from gru_tagger.tagger.core import Tagger
-from gru_tagger.training.callbacks import EntityF1
+from gru_tagger.model.network import embedding_of, scorer_of, settings_of
+from gru_tagger.runtime import check_process
+from gru_tagger.tagger.building import examples_for, new_model
+from gru_tagger.tagger.core import Tagger, load
+from gru_tagger.training.callbacks import EntityF1, only_labels
 from gru_tagger.training.checkpoint import Checkpoint
 from gru_tagger.training.holdout import hold_out
-from gru_tagger.training.mixing import keep_labels, mix
-from gru_tagger.vectors import Vectors
+from gru_tagger.training.mixing import free_of, keep_labels, mix
+from gru_tagger.training.optimizer import default_optimizer
+from gru_tagger.training.options import Options
 
 # For a fresh start, and for a starting model that is at home in the text.
 _EPOCHS = (40, 20)
@@ -27,127 +30,144 @@ _LEARNING_RATES = (6e-3, 1.5e-3)
 _FAMILIARITIES = (0.6, 0.9)  # the share of tokens that the starting model has learned
 _MIN_EPOCHS = 5
 _TOKEN_BUDGET = 9_000_000  # a large corpus gets fewer epochs
-_WEIGHT_DECAY = 0.1
-_WARM_UP_SHARE = 0.04
+_USUALLY_WHOLE = 30  # tokens; a cut finds a place outside a shorter entity
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How to train. `epochs` and `learning_rate` have defaults that need no tuning.
-
-    Attributes:
-        init, vectors, settings: As in `Tagger.build`.
-        add_labels: Keep the labels of `init` that the data lacks.
-        model_labelled: A teacher's documents, learned from beside the gold and never used as dev.
-    """
-
-    init: Tagger | None = None
-    vectors: Vectors | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    add_labels: bool = False
-    model_labelled: Sequence[Document] = ()
-    epochs: int | None = None
-    learning_rate: float | None = None
-    variation: Variation = field(default_factory=Variation)
-    seed: int = 0
-
-
-def train(
+def follow_recipe(
     corpus: Corpus,
     dev: Corpus | None,
-    recipe: Recipe,
-    checkpoint_path: Path | None = None,
-    callbacks: Sequence[keras.callbacks.Callback] = (),
-    note: Callable[[str], None] = lambda _: None,
+    options: Options,
+    checkpoint_path: Path | None,
+    resume: bool,
+    callbacks: Sequence[keras.callbacks.Callback],
+    note: Callable[[str], None],
 ) -> Tagger:
     """Trains through `fit`, and returns the tagger of the best epoch on dev.
 
     Args:
-        dev: None holds out a tenth of the corpus. An empty one keeps the last epoch.
-        checkpoint_path: Where each epoch's state is kept. A run goes on from what is there.
+        checkpoint_path: Where each epoch's state is kept.
+        resume: Go on from the state there, if there is one.
         note: Takes remarks on the data.
     """
-    fingerprint = _fingerprint(corpus, dev, recipe)
+    check_process()
+    init = _starting_tagger(options)
     if dev is None:
-        corpus, dev = hold_out(corpus, recipe.seed)
+        corpus, dev = hold_out(corpus, options.seed)
         note(
             f"held out {len(dev):,} of {len(corpus) + len(dev):,} documents as dev."
             if dev
             else "no document can be spared as dev, so the last epoch is kept. See --dev."
         )
-    corpus = mix(corpus, recipe.model_labelled)
-    if recipe.add_labels:
-        corpus, dev = keep_labels(recipe.init, corpus, dev)
-    tagger = Tagger.build(
-        corpus,
-        init=recipe.init,
-        add_labels=recipe.add_labels,
-        vectors=recipe.vectors,
-        seed=recipe.seed,
-        **recipe.settings,
-    )
-    if unlearned := sorted(set(labels_of(dev)) - set(tagger.labels)):
-        note(f"training lacks the dev labels {', '.join(unlearned)}; they count as missed.")
+    scored_labels = {*corpus.labels, *dev.labels}  # a teacher may know more than the gold marks
+    corpus = mix(corpus, options.model_labelled)
+    if init and options.add_labels:
+        corpus = keep_labels(init, corpus)
 
-    batches = Batches(tagger.pipeline, corpus, recipe.variation, recipe.seed)
-    if spans := batches.examples.inexpressible:
-        note(
-            f"{len(spans):,} spans start or end inside a token and are learned as whole tokens, "
-            f"such as {'; '.join(spans[:3])}."
-        )
-    affordable = _TOKEN_BUDGET // len(batches.examples.word)
-    known = recipe.init.model.get_layer("learned").words if recipe.init else []
-    familiarity = batches.examples.share_of(known)
-    wanted = round(np.interp(familiarity, _FAMILIARITIES, _EPOCHS))
-    epochs = recipe.epochs or max(_MIN_EPOCHS, min(wanted, affordable))
-    peak = recipe.learning_rate or float(np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES))
-    with tagger.model.distribute_strategy.scope():
-        tagger.model.compile(default_optimizer(peak, epochs * batches.batches_per_epoch))
-        checkpoint = Checkpoint(tagger.model, checkpoint_path, fingerprint)
-    checkpoint.restore()
-    tagger.model.fit(
-        batches.epochs(checkpoint.epochs_done, epochs + 1),  # never empty, even if all are done
-        steps_per_epoch=batches.batches_per_epoch,
+    keras.utils.set_random_seed(int(options.seed))
+    start = init.model if init else None
+    examples = examples_for(corpus, start, options.add_labels)
+    model = new_model(examples, corpus.token_classes, start, options.vectors, options.settings)
+    tagger, embedding = Tagger(model), embedding_of(model)
+    for remark in _remarks(corpus, dev, examples, tagger, init if options.init else None):
+        note(remark)
+
+    pipeline = tagger.pipeline
+    batches = Batches(
+        examples, embedding, pipeline.featurizer, pipeline.long_rows, Variation(), options.seed
+    )
+    epochs, peak = _epochs_and_peak(examples, start, options)
+    steps = batches.batches_per_epoch
+    with model.distribute_strategy.scope():
+        model.compile(default_optimizer(epochs * steps, peak))
+        fingerprint = _fingerprint(examples, dev, model, epochs, peak, options.seed)
+        checkpoint = Checkpoint(model, checkpoint_path, fingerprint)
+    if resume:
+        checkpoint.restore()
+    model.fit(
+        # One more, so that it is not empty even if all epochs are done.
+        batches.stretch(checkpoint.epochs_done * steps, epochs * steps + 1),
+        steps_per_epoch=steps,
         initial_epoch=checkpoint.epochs_done,
         epochs=epochs,
-        callbacks=[*([EntityF1(tagger, dev)] if dev else []), checkpoint, *callbacks],
+        callbacks=[
+            *([EntityF1(tagger, dev, scored_labels)] if dev else []),
+            checkpoint,
+            *callbacks,
+        ],
         shuffle=False,
         verbose=0,
     )
     if dev:
-        scores = score(dev, tagger.predict(document.text for document in dev))
-        tagger.scores = {"epoch": checkpoint.best_epoch, "dev": scores.as_dict()}
+        tagger.scores = {"epoch": checkpoint.best_epoch} | _scores(tagger, init, dev, scored_labels)
     return tagger
 
 
-def default_optimizer(peak: float, steps: int) -> keras.optimizers.Optimizer:
-    """Muon for the matrices and AdamW for the tables, on a warm-up and a cosine."""
-    warm_up = math.ceil(_WARM_UP_SHARE * steps)
-    return keras.optimizers.Muon(
-        keras.optimizers.schedules.CosineDecay(
-            peak / 20, steps - warm_up, alpha=0.01, warmup_target=peak, warmup_steps=warm_up
-        ),
-        weight_decay=_WEIGHT_DECAY,
-        adam_weight_decay=_WEIGHT_DECAY,
-        adam_beta_2=0.99,
-        momentum=0.9,
-        ns_steps=4,
-        exclude_embeddings=False,
-        exclude_layers=["table", "bytes", "shapes", "scorer"],
-        global_clipnorm=CLIP_NORM,
-    )
+def _starting_tagger(options: Options) -> Tagger | None:
+    if options.starts_fresh:
+        return None
+    return options.init if isinstance(options.init, Tagger) else load(options.init)
 
 
-def _fingerprint(corpus: Corpus, dev: Corpus | None, recipe: Recipe) -> str:
-    digest = hashlib.sha256()
-    for documents in (corpus, dev or (), recipe.model_labelled):
-        digest.update(ascii(len(documents)).encode())
-        for document in documents:
-            digest.update(ascii((document.text, [e[:3] for e in document.entities])).encode())
-    options = [sorted(recipe.settings.items()), recipe.add_labels, recipe.variation]
-    digest.update(ascii([*options, recipe.epochs, recipe.learning_rate, recipe.seed]).encode())
-    if recipe.vectors:
-        digest.update(recipe.vectors.codes.tobytes())
-    if recipe.init:
-        digest.update(recipe.init.model.get_layer("scorer").kernel.numpy().tobytes())
+def _epochs_and_peak(
+    examples: Examples, start: keras.Model | None, options: Options
+) -> tuple[int, float]:
+    familiarity = examples.share_of(embedding_of(start).learned.words if start else [])
+    wanted = round(np.interp(familiarity, _FAMILIARITIES, _EPOCHS))
+    epochs = options.epochs or max(_MIN_EPOCHS, min(wanted, _TOKEN_BUDGET // len(examples.word)))
+    peak = options.learning_rate or np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES)
+    return int(epochs), float(peak)
+
+
+def _remarks(
+    corpus: Corpus, dev: Corpus, examples: Examples, tagger: Tagger, chosen_init: Tagger | None
+) -> Iterator[str]:
+    """What the model will not learn, or will no longer know."""
+    if unlearned := sorted(set(dev.labels) - set(tagger.labels)):
+        yield f"training lacks the dev labels {', '.join(unlearned)}; they count as missed."
+    if dropped := sorted(set(chosen_init.labels if chosen_init else ()) - set(tagger.labels)):
+        yield (
+            f"the data lacks the labels {', '.join(dropped)} of --init, so the new model will "
+            "not find them. To keep them, add --add-labels."
+        )
+    if examples.inexact:
+        shown = (
+            f"{corpus[d].place}{corpus[d].entities[e].text!r}" for d, e in examples.inexact[:3]
+        )
+        yield (
+            f"{len(examples.inexact):,} spans start or end inside a token and are learned as "
+            f"whole tokens, such as {'; '.join(shown)}."
+        )
+    first, length = examples.entities
+    limit = max(embedding_of(tagger.model).windowing.overlap, _USUALLY_WHOLE)
+    if len(long := first[length > limit]):
+        document = corpus[int(np.searchsorted(examples.first_token, long[0], side="right")) - 1]
+        yield (
+            f"{document.place}entities of over {limit} tokens, as here, {len(long):,} in all, "
+            "may be found only in part. Windows widen for a label whose entities are often long, "
+            f"up to {LONGEST_ENTITY} tokens."
+        )
+
+
+def _scores(tagger: Tagger, init: Tagger | None, dev: Corpus, labels: set[str]) -> dict[str, Any]:
+    """F1 on the labels that the data marks, and on the others, agreement with the old model."""
+    texts = [document.text for document in dev]
+    predicted = tagger.predict(texts)
+    scores = {"dev": score(dev, only_labels(predicted, labels)).as_dict()}
+    if init and (kept := {*tagger.labels} & {*init.labels} - labels):
+        found = only_labels(init.predict(texts), kept)
+        old = [Document(d.text, free_of(d, own)) for d, own in zip(dev, found, strict=True)]
+        scores["agreement"] = score(old, only_labels(predicted, kept)).as_dict()
+    return scores
+
+
+def _fingerprint(examples: Examples, dev: Corpus, model: keras.Model, *options: float) -> str:
+    """Stands for the data, the starting weights and the options, which a resumed run must share."""
+    digest = hashlib.sha256(ascii([options, scorer_of(model).tagset.labels]).encode())
+    digest.update(ascii([(d.text, [e[:3] for e in d.entities]) for d in dev]).encode())
+    digest.update(ascii(settings_of(model)).encode() + b"\n".join(examples.words))
+    arrays = examples.word, examples.tag, examples.gap, examples.first_token
+    for array in (*arrays, scorer_of(model).kernel.numpy()):
+        digest.update(array.data)
+    if vectors := embedding_of(model).vectors:
+        digest.update(vectors.table.numpy().data)
     return digest.hexdigest()

@@ -32,7 +32,7 @@ FORMATS = {
     "longest_delay": ".0f",
 }
 
-Table = dict[str, list[Figures]]  # each arm's runs
+RunsByArm = dict[str, list[Figures]]  # each arm's runs
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Study:
             "LSTM": {"cell": "lstm"},
             "forward GRU": {"bidirectional": False, "units": FORWARD_UNITS},
         }
-        table: Table = {}
+        table: RunsByArm = {}
         for name, settings in variants.items():
             trials = Trials(Arm(self.epochs, LEARNING_RATE, settings), self.train)
             table[name] = [self._scored(name, trials, seed) for seed in range(self.seeds)]
@@ -62,7 +62,7 @@ class Study:
 
     def remembering(self) -> Iterator[str]:
         """The first epoch without warm-up, where an unsteady start has most room to show."""
-        table: Table = {}
+        table: RunsByArm = {}
         for bias in (0.0, 1.0, 3.0):
             name = f"update bias {bias:g}"
             trials = Trials(Arm(1, None, {"remember_bias": bias}, own_gradient=True), self.train)
@@ -74,7 +74,7 @@ class Study:
         small = self.train[: len(self.train) // 3]
         yield f"{sum(len(document.sentence_starts) for document in small):,} training sentences"
         gru = Arm(2 * self.epochs, None, own_gradient=True)
-        table: Table = {}
+        table: RunsByArm = {}
         for name, arm in {"GRU": gru, "transformer": replace(gru, transformer=True)}.items():
             tried = {
                 rate: Trials(replace(arm, learning_rate=rate), small) for rate in SEARCHED_RATES
@@ -93,7 +93,7 @@ class Study:
         return figures | {"test_f1": trials.f1(self.test)}
 
 
-def render(table: Table, *columns: str) -> str:
+def render(table: RunsByArm, *columns: str) -> str:
     """Markdown with the mean over seeds, and their range where they differ."""
 
     def cell(runs: list[Figures], column: str) -> str:

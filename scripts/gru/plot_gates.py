@@ -8,8 +8,8 @@ import tensorflow as tf
 from matplotlib.figure import Figure
 
 import gru_tagger
-from gru_tagger.model.cells import gru_gates
-from gru_tagger.tagger.streaming import embed_tokens, split_tokens
+from gru_tagger.model.fused import FusedEncoder, gru_step
+from gru_tagger.tagger.streaming import row_of, split_tokens
 from gru_tagger.tokens import token_offsets
 
 SENTENCE = "In 1843 Ada Lovelace sent her notes on the engine to Charles Babbage in London."
@@ -18,16 +18,13 @@ SENTENCE = "In 1843 Ada Lovelace sent her notes on the engine to Charles Babbage
 def forward_gates(tagger: gru_tagger.Tagger, text: str) -> tuple[np.ndarray, np.ndarray]:
     """The first layer's update and reset gates on its way forward, each `[tokens, units]`."""
     encoder = tagger.model.get_layer("encoder_0")
-    if encoder.cell != "gru" or not encoder.reset_after or encoder.learned_initial_state:
+    if not isinstance(encoder, FusedEncoder):
         raise gru_tagger.InputError("this script plots only a GRU of the default kind")
-    inputs = embed_tokens(tagger.pipeline, tf.constant(split_tokens(text)), tf.constant(True))
-    states = encoder(inputs)[:, 0, : encoder.units]
-    update, reset, _, _ = gru_gates(
-        tf.pad(states[:-1], [[1, 0], [0, 0]]),
-        inputs[:, 0] @ encoder.kernels[0] + encoder.biases[0],
-        encoder.recurrent_kernels[0],
-        encoder.candidate_biases[0],
-    )
+    row = row_of(tagger.pipeline, tf.constant(split_tokens(text)), tf.constant(True))
+    inputs = tagger.pipeline.embedding(row)
+    states = encoder([inputs, row])[0, :, : encoder.units]
+    previous = tf.pad(states[:-1], [[1, 0], [0, 0]])
+    reset, update, _, _ = gru_step(inputs[0], previous, encoder.direction_weights()[0])
     return update.numpy(), reset.numpy()
 
 

@@ -11,16 +11,17 @@ import numpy as np
 import tensorflow as tf
 from transformer import with_transformer
 
-from gru_tagger import Corpus, Tagger
+from gru_tagger import Corpus, Tagger, default_optimizer
 from gru_tagger.documents import entities_at
 from gru_tagger.evaluation import score
+from gru_tagger.model.inputs import WIDTH
 from gru_tagger.schemes import tags_to_spans
 from gru_tagger.tagger.streaming import StreamingTagger, split_tokens
 from gru_tagger.tokens import token_offsets
-from gru_tagger.training.recipe import default_optimizer
 
 # Without document memory, which a forward network cannot have.
 _SHAPE: dict[str, Any] = {"units": 112, "layers": 2, "width": 128, "dropout": 0.3, "memory": False}
+_SHAPE["reset_after"] = True  # the cell that, like an LSTM, can train by autodiff
 
 Figures = dict[str, float]
 
@@ -48,7 +49,7 @@ class Arm:
 
 
 class Trials:
-    """An arm's runs. They take turns in one network, so that XLA compiles once."""
+    """An arm's runs. They take turns in one network, so that it is traced once."""
 
     def __init__(self, arm: Arm, train: Corpus) -> None:
         self._arm, self._train = arm, train
@@ -56,7 +57,7 @@ class Trials:
         model = self.tagger.model
         if arm.learning_rate is not None:
             steps = arm.epochs * len(self.tagger.dataset(train))
-            model.compile(default_optimizer(arm.learning_rate, steps))
+            model.compile(default_optimizer(steps, arm.learning_rate))
         model.optimizer.build(model.trainable_variables)
         self._fresh_optimizer = [variable.numpy() for variable in model.optimizer.variables]
 
@@ -70,7 +71,7 @@ class Trials:
         early = np.array(log.losses[: len(batches)])
         return {
             "parameters": sum(layer.count_params() for layer in _encoders(self.tagger)),
-            # The median step leaves compiling out.
+            # The median step leaves tracing out.
             "seconds_per_epoch": float(np.median(log.seconds)) * len(batches),
             "first_epoch_loss": early.mean(),
             "loss_jitter": np.diff(early[len(early) // 10 :]).std(),
@@ -84,12 +85,13 @@ class Trials:
         """Tokens a CPU second: from raw text to entities, and through the encoder alone."""
         texts = [document.text for document in corpus]
         tokens = sum(len(token_offsets(text)) for text in texts)
-        inputs = tf.random.normal([64, 128, self.tagger.model.get_layer("embedding").width])
+        inputs = tf.random.normal([128, 64, self.tagger.pipeline.embedding.width])
+        one_window_a_row = tf.ones([128, 64, WIDTH], tf.int32)
 
         @tf.function(autograph=False)
         def encode(features: tf.Tensor) -> tf.Tensor:
             for layer in _encoders(self.tagger):
-                features = layer(features, segments=tf.ones(inputs.shape[:2], tf.int32))
+                features = layer([features, one_window_a_row])
             return features
 
         return {

@@ -270,7 +270,7 @@ def test_skipping_says_when_it_costs_the_rest_of_a_file(stub_tag, write):
 
 def test_text_is_refused_on_passing_the_limit(stub_tag, write, monkeypatch):
     for module in (texts, text_records):
-        monkeypatch.setattr(module, "MAX_TEXT_CHARACTERS", 1000)
+        monkeypatch.setattr(module, "MAX_CHARACTERS", 1000)
     write("a.txt.gz", gzip.compress(b"Ada ran.\n" * 3_000_000, 1))
     tracemalloc.start()
     result = stub_tag("a.txt.gz")

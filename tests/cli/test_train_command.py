@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import gru_tagger
 from gru_tagger.cli import main
+from gru_tagger.training.out_folder import claimed
 
 TINY = ["--units", "8", "--width", "8", "--epochs", "12"]
 
@@ -80,3 +81,18 @@ def test_token_classes_train_tag_and_score(tmp_path):
     assert " ".join(e["text"] for e in json.loads(tagged.stdout)["entities"]) == "the ship ?"
     arguments = ["evaluate", str(corpus), "--token-classes", "--model", str(model), "--json"]
     assert json.loads(CliRunner().invoke(main, arguments).stdout)["accuracy"] == 1
+
+
+def test_a_second_run_into_one_folder_is_refused(harbour_file, tmp_path):
+    with claimed(tmp_path / "model", resume=False, overwrite=False):
+        result = run(harbour_file, "--out", tmp_path / "model", "--overwrite", *TINY)
+        assert result.exit_code == 2 and "another run" in result.stderr
+        assert (tmp_path / "model").is_dir()
+
+
+def test_the_checkpoint_of_another_release_is_named_and_left_alone(harbour_file, tmp_path):
+    np.savez(tmp_path / "checkpoint.npz", fingerprint="0", epochs=[1, 1])
+    before = (tmp_path / "checkpoint.npz").read_bytes()
+    result = run(harbour_file, "--out", tmp_path, "--resume", *TINY)
+    assert result.exit_code == 2 and "another release" in result.stderr
+    assert (tmp_path / "checkpoint.npz").read_bytes() == before

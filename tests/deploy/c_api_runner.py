@@ -68,7 +68,8 @@ def values(tensor):
     return c.cast(call("TensorData", tensor), c.POINTER(number))[:count]
 
 
-checked("LoadLibrary", job["text_ops"].encode())
+for path in job["text_ops"]:
+    checked("LoadLibrary", path.encode())
 graph, options, tags = call("NewGraph"), call("NewSessionOptions"), (c.c_char_p * 1)(b"serve")
 session = checked(
     "LoadSessionFromSavedModel", options, None, job["export"].encode(), tags, 1, graph, None

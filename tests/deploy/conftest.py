@@ -81,6 +81,8 @@ def texts(harbour):
         "",
         " \n\t",
         "🎉 The Northern Tern\0left\u00a0Bergen.\r\nİSTANBUL, Ødegård and 北京 😀 saw Bergen",
+        '<td>**Bergen**</td><a href="/å 北 😀">L&uuml;beck</a>',
+        "[Hull](a_(b)) Ber-\ngen ﬁsh\n\n_Hull_",
         "x" * 5000 + " left Bergen on Monday.",
         "\n".join(sentences) + " ".join(sentences).replace(".", ""),
     ]

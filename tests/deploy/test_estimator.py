@@ -18,17 +18,19 @@ TAGS = ["O", "B-VESSEL", "I-VESSEL", "O", "B-PORT", "O", "O", "O"]
 def recipes(monkeypatch, small_tagger):
     """Makes `fit` return the small tagger at once, and collects its recipes."""
     seen = []
-    monkeypatch.setattr("gru_tagger.sklearn.load", lambda folder: f"loaded {folder}")
-    monkeypatch.setattr(
-        "gru_tagger.sklearn.train", lambda corpus, dev, recipe: seen.append(recipe) or small_tagger
-    )
+
+    def run(corpus, dev, options, *others):
+        seen.append(options)
+        return small_tagger
+
+    monkeypatch.setattr("gru_tagger.training.run.run", run)
     return seen
 
 
 class Parrot:
     """Stands for a tagger that has learned its corpus by heart."""
 
-    def __init__(self, corpus, dev, recipe):
+    def __init__(self, corpus, *others):
         self.entities = {document.text: document.entities for document in corpus}
 
     def stream(self, texts):
@@ -72,8 +74,16 @@ def test_the_score_is_seqevals(recipes):
 def test_a_network_setting_implies_a_fresh_start(recipes):
     for options in ({}, {"init": "mine"}, {"init": "none"}, {"units": np.int64(8)}):
         TaggerEstimator(**options).fit([WORDS], [TAGS])
-    assert [recipe.init for recipe in recipes] == ["loaded None", "loaded mine", None, None]
+    assert [recipe.starts_fresh for recipe in recipes] == [False, False, True, True]
+    assert recipes[1].init == "mine"
     assert type(recipes[-1].settings["units"]) is int
+
+
+def test_no_random_state_draws_a_seed(recipes):
+    for state in (None, None, np.random.RandomState(1), np.random.RandomState(1)):
+        TaggerEstimator(random_state=state).fit([WORDS], [TAGS])
+    seeds = [recipe.seed for recipe in recipes]
+    assert seeds[0] != seeds[1] and seeds[2] == seeds[3]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +101,7 @@ def test_a_network_setting_implies_a_fresh_start(recipes):
     ],
 )
 def test_predictions_come_in_the_scheme_of_the_training_tags(tags, monkeypatch):
-    monkeypatch.setattr("gru_tagger.sklearn.train", Parrot)
+    monkeypatch.setattr("gru_tagger.training.run.run", Parrot)
     X, y = [["a", "U.S.-based", "New York", "d", "e", "f"]], [tags.split()]
     estimator = TaggerEstimator(init="none").fit(X, y)
     assert estimator.predict(X) == y

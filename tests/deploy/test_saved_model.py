@@ -11,7 +11,7 @@ from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
 from gru_tagger import Entity
-from gru_tagger.tagger.saved_model import MAX_TEXT_BYTES
+from gru_tagger.export.saved_model import MAX_TEXT_BYTES
 
 SENTENCE = "The Northern Tern left Bergen on Monday."
 
@@ -48,7 +48,10 @@ def test_the_c_api_without_xla_agrees_with_predict(served, meta_graph, small_tag
     signature = meta_graph.signature_def["serving_default"]
     job = {
         "library": str(Path(tf.__file__).parent / "libtensorflow_cc.so.2"),
-        "text_ops": str(next(Path(tensorflow_text.__file__).parent.rglob("_regex_split_ops.so"))),
+        "text_ops": [
+            str(next(Path(tensorflow_text.__file__).parent.rglob(f"_{name}_ops.so")))
+            for name in ("regex_split", "normalize")
+        ],
         "export": str(served),
         "input": signature.inputs["text"].name,
         "outputs": {name: tensor.name for name, tensor in signature.outputs.items()},
@@ -114,7 +117,10 @@ def test_the_graph_needs_only_what_a_stock_cpu_server_has(meta_graph, served):
     graph = meta_graph.graph_def
     nodes = [*graph.node, *(node for f in graph.library.function for node in f.node_def)]
     ops = {node.op for node in nodes}
-    assert {op for op in ops if not hasattr(tf.raw_ops, op)} == {"RegexSplitWithOffsets"}
+    assert {op for op in ops if not hasattr(tf.raw_ops, op)} == {
+        "RegexSplitWithOffsets",
+        "NormalizeUTF8",
+    }
     assert not [op for op in ops if any(kind in op for kind in ("PyFunc", "Xla", "Cudnn"))]
     assert not [node.name for node in nodes if "GPU" in node.device]
     assert b"_XlaMustCompile" not in (served / "saved_model.pb").read_bytes()

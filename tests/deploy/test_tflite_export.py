@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import runpy
 import subprocess
 import sys
@@ -9,9 +10,10 @@ import pytest
 import tensorflow as tf
 
 import gru_tagger
-from gru_tagger.tagger.tflite import export_tflite
+from gru_tagger.settings import Windowing
 from gru_tagger.text.tokenizer import tokenize
 from gru_tagger.text.windows import cut_windows
+from gru_tagger.tokens import TextRules
 
 pytestmark = pytest.mark.slow
 schema = pytest.importorskip("ai_edge_litert.schema_py_generated")
@@ -42,7 +44,7 @@ def with_vectors(harbour, tmp_path_factory):
     shape = {"units": 8, "width": 8, "layers": 1, "cell": "lstm", "learned_initial_state": True}
     tagger = gru_tagger.Tagger.build(harbour, vectors=folder / "vectors.txt", seed=0, **shape)
     tagger.save(folder / "model")
-    return tagger, folder / "model", export_tflite(tagger.pipeline, folder / "phone")
+    return tagger, folder / "model", tagger.export(folder / "phone", "tflite")
 
 
 def awkward_text(seed, words):
@@ -77,25 +79,39 @@ def test_the_device_cuts_the_same_windows(phone, open_export):
     for seed, words in enumerate([1, 70, 95, 100, 110, 120, 170, *[800] * 12]):
         text = awkward_text(seed, words)
         (inputs,) = model_calls(device, text)
-        expected = np.stack(cut_windows(tokenize(tf.constant([text])))[:4], axis=1)
+        expected = np.stack(
+            cut_windows(tokenize(tf.constant([text]), TextRules()), Windowing())[:4], axis=1
+        )
         np.testing.assert_array_equal(inputs["windows"], expected)
 
 
 def test_the_device_makes_the_same_features(with_vectors, open_export):
     tagger, _, export = with_vectors
-    text = f"{AWKWARD} The OSLO oslo word7 Ødegårdsvågen"
+    text = (
+        f"{AWKWARD} The OSLO oslo word7 Ødegårdsvågen\t**Os\u00adlo**\n\n<p>Z&uuml;rich ﬁn Os-\nlo"
+    )
     (inputs,) = model_calls(open_export(export), text)
-    tokens = tokenize(tf.constant([text]))
+    pipeline = tagger.pipeline
+    tokens = pipeline.tokenize(tf.constant([text]))
+    columns = pipeline.columns(
+        tokens, pipeline.featurizer(tokens.words), tf.range(len(tokens.word))
+    )
     assert inputs["vector_row"].any()
-    for name, values in tagger.pipeline.features(tokens).items():
-        np.testing.assert_array_equal(inputs[name], tf.gather(values, tokens.piece), name)
+    lower = inputs["lower"], columns.pop("lower").numpy()
+    np.testing.assert_array_equal(*(ids[:, None] == ids for ids in lower))
+    for name, values in columns.items():
+        np.testing.assert_array_equal(inputs[name], values, name)
+
+
+def test_the_patterns_name_classes_in_braces_as_javascript_demands(phone):
+    assert not re.search(r"\\[pP][^{]", (phone / "config.json").read_text())
 
 
 def test_exports_have_built_in_ops_only_and_are_no_larger(phone, small_folder, with_vectors):
     for model, export in [(small_folder, phone), with_vectors[1:]]:
         flatbuffer = schema.ModelT.InitFromPackedBuf((export / "model.tflite").read_bytes())
         assert not [op.customCode for op in flatbuffer.operatorCodes if op.customCode]
-        size = sum(file.stat().st_size for file in export.iterdir())
+        size = sum(file.stat().st_size for file in export.iterdir() if file.suffix != ".json")
         assert size <= (model / "model.keras").stat().st_size
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from gru_tagger import InputError
-from gru_tagger.tagger.versions import SAVED_MODEL_FILE, TFLITE_FILE, add_version
+from gru_tagger.export.versions import SAVED_MODEL_FILE, TFLITE_FILE, add_version
 
 
 def add(folder, file=SAVED_MODEL_FILE):

@@ -12,11 +12,11 @@ sys.path += [str(SCRIPTS / "examples"), str(SCRIPTS / "gru")]
 
 @pytest.fixture(scope="session")
 def trained_variant(harbour):
-    """Fits a tiny network with some settings to the example corpus, sparing XLA's compile."""
+    """Fits a tiny network with some settings to the example corpus."""
 
     def train(**settings):
         tagger = Tagger.build(harbour, seed=0, units=24, width=32, dropout=0.0, **settings)
-        tagger.model.compile(keras.optimizers.Adam(0.01, beta_2=0.9), jit_compile=False)
+        tagger.model.compile(keras.optimizers.Adam(0.01, beta_2=0.9))
         tagger.model.fit(tagger.dataset(harbour), epochs=6, shuffle=False, verbose=0)
         return tagger
 

@@ -11,7 +11,6 @@ from gru_tagger.documents import entities_at
 from gru_tagger.model.lattice import FORBIDDEN
 from gru_tagger.schemes import tags_to_spans
 from gru_tagger.tagger.streaming import StreamingTagger, split_tokens
-from gru_tagger.text.tokenizer import tokenize
 from gru_tagger.tokens import token_offsets
 from gru_tagger.vectors import Vectors
 
@@ -30,7 +29,7 @@ def with_random_weights(corpus, **options):
 @pytest.fixture(scope="module")
 def forward_gru(harbour):
     codes = np.random.default_rng(0).integers(256, size=(2, 3), dtype="uint8")
-    return with_random_weights(harbour, vectors=Vectors([b"Bergen", b"iron"], codes))
+    return with_random_weights(harbour, vectors=Vectors([b"Bergen", b"iron"], codes), skip=True)
 
 
 @pytest.fixture(scope="module")
@@ -52,22 +51,20 @@ def run(streaming, tokens, cuts=()):
 
 
 def networks_own_logits(tagger, text):
-    tokens = tokenize(tf.constant([text]))
-    word = tokens.piece[:, None]
-    inputs = tagger.pipeline.features(tokens) | {"word": word, "window": tf.ones_like(word)}
-    return tagger.model({name: inputs[name][None] for name in tagger.model.input})[0, :, 0].numpy()
+    tokens, _ = next(iter(tagger.dataset([gru_tagger.Document(text)], augment=False)))
+    return tagger.model(tokens)[0].numpy()
 
 
 @pytest.mark.parametrize("variant", ["forward_gru", "forward_lstm", "forward_classifier"])
 def test_any_chunks_give_the_logits_of_one_pass_and_the_entities_of_predict(variant, request):
     tagger = request.getfixturevalue(variant)
     streaming, expected = StreamingTagger(tagger), networks_own_logits(tagger, TEXT)
-    allowed = expected > FORBIDDEN / 2  # one pass knows where the text starts and ends
     entities = [entity[:3] for entity in tagger.predict([TEXT])[0]]
     assert entities
 
     for cuts in ([], [0, 0, 2, 2, 9], range(1, len(TOKENS))):
         logits, tags = run(streaming, TOKENS, cuts)
+        allowed = logits > FORBIDDEN / 2  # all but O in a model of token classes
         np.testing.assert_allclose(logits[allowed], expected[allowed], atol=1e-4)
         assert len(tags) == len(TOKENS)
         found = entities_at(TEXT, token_offsets(TEXT), tags_to_spans(tags))

@@ -3,6 +3,7 @@ import tensorflow as tf
 
 import gru_tagger
 from gru_tagger.evaluation import score
+from gru_tagger.model.network import settings_of
 
 
 @pytest.mark.parametrize("variant", ["forward_lstm", "reset_before"])
@@ -18,7 +19,7 @@ def test_a_variant_learns_and_survives_saving_loading_and_export(
 
     tagger.save(tmp_path / "model")
     loaded = gru_tagger.load(tmp_path / "model")
-    assert loaded.model.settings == tagger.model.settings
+    assert settings_of(loaded.model) == settings_of(tagger.model)
     assert loaded.predict(texts) == predicted
 
     export = tf.saved_model.load(str(loaded.export(tmp_path / "served")))

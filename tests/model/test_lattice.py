@@ -4,84 +4,71 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from gru_tagger.model import lattice
-from gru_tagger.model.scorer import UNKNOWN_TAG, SequenceLoss, TagScorer
+from gru_tagger.model.lattice import Lattice
+from gru_tagger.model.tagset import TagSet
 
-NAMES = ["O", *(part + label for part in "BIES" for label in "xy")]
-STEPS, LANES = 4, 12
+TAGSET = TagSet(["x", "y"])
+NAMES = TAGSET.names
 
 
 def is_legal(path):
     inside = None
     for name in (NAMES[tag] for tag in path):
-        if (name[1] if name[0] in "IE" else None) != inside:
+        if (name[2] if name[0] in "IE" else None) != inside:
             return False
-        inside = name[1] if name[0] in "BI" else None
+        inside = name[2] if name[0] in "BI" else None
     return inside is None
 
 
-PATHS = np.array([path for path in product(range(len(NAMES)), repeat=STEPS) if is_legal(path)])
+PATHS = {
+    n: np.array([p for p in product(range(len(NAMES)), repeat=n) if is_legal(p)])
+    for n in range(1, 5)
+}
 
 
-def scored(raw, window=None):
-    """Raw logits of [steps, lanes, tags] after the scorer's rules."""
-    scorer = TagScorer(["x", "y"])
-    scorer.build(raw.shape)
-    scorer.kernel.assign(np.eye(len(NAMES)))
-    window = np.ones(raw.shape[:2], "int32") if window is None else window
-    return scorer(raw, window[None])
+def windows_of(values, lengths):
+    return np.split(np.asarray(values), np.cumsum(lengths)[:-1])
 
 
-@pytest.fixture
-def raw():
-    return np.random.default_rng(0).normal(0, 2, (STEPS, LANES, len(NAMES))).astype("float32")
-
-
-def path_probabilities(raw, lane):
-    weights = np.exp(raw[np.arange(STEPS), lane, PATHS].sum(axis=1, dtype="float64"))
-    return weights / weights.sum()
-
-
-def test_best_path_and_span_probabilities_equal_brute_force(raw):
-    weights = lattice.tag_weights(scored(raw)[0])
-    tags = lattice.best_tags(weights)
-    shares = lattice.span_shares(lattice.marginals(weights)[0], tags).numpy()
+@pytest.mark.parametrize("sure_outside", [0, 0.5])
+def test_best_path_and_all_probabilities_equal_brute_force(sure_outside):
+    random = np.random.default_rng(0)
+    lengths = random.integers(1, 5, 60).astype("int32")
+    logits = random.normal(0, 2, (lengths.sum(), len(NAMES))).astype("float32")
+    logits[:, 0] += 14 * (random.random(len(logits)) < sure_outside)  # there the scan is cut
+    lattice = Lattice(tf.constant(logits), tf.constant(lengths), TAGSET)
+    tags = lattice.best_tags()
+    results = logits, tags, lattice.marginals(), lattice.span_shares(tags)
     long_spans = 0
-    for lane in range(LANES):
-        probabilities = path_probabilities(raw, lane)
-        best = PATHS[probabilities.argmax()]
-        assert tags[:, lane].numpy().tolist() == best.tolist()
+    for raw, found, marginals, shares in zip(
+        *(windows_of(x, lengths) for x in results), strict=True
+    ):
+        paths = PATHS[len(raw)]
+        probabilities = np.exp(raw[np.arange(len(raw)), paths].sum(axis=1, dtype="float64"))
+        probabilities /= probabilities.sum()
+        best = paths[probabilities.argmax()]
+        assert found.tolist() == best.tolist()
+        np.testing.assert_allclose(
+            marginals, np.tensordot(probabilities, np.eye(len(NAMES))[paths], 1), atol=1e-4
+        )
         firsts, lasts = ([i for i, t in enumerate(best) if NAMES[t][0] in p] for p in ("BS", "ES"))
         for first, last in zip(firsts, lasts, strict=True):
             span = slice(first, last + 1)
-            expected = probabilities[(PATHS[:, span] == best[span]).all(axis=1)].sum()
-            assert np.exp(shares[span, lane].sum()) == pytest.approx(expected, rel=1e-4)
+            expected = probabilities[(paths[:, span] == best[span]).all(axis=1)].sum()
+            assert np.exp(shares[span].sum()) == pytest.approx(expected, rel=1e-3)
             long_spans += last > first
     assert long_spans > 3
 
 
+@pytest.mark.parametrize("token_classes", [False, True])
 @pytest.mark.parametrize("scale", [0, 1, 300])
-def test_no_logits_give_an_illegal_sequence_or_cross_a_window(scale):
-    raw = np.random.default_rng(1).normal(0, scale, (30, 40, len(NAMES))).astype("float32")
-    window = np.repeat([1, 2, 0], [11, 14, 5])[:, None].repeat(40, axis=1).astype("int32")
-    weights = lattice.tag_weights(scored(raw, window)[0])
-    for path in lattice.best_tags(weights).numpy().T:
-        assert is_legal(path[:11]) and is_legal(path[11:25]) and not path[25:].any()
-    assert np.isfinite(lattice.marginals(weights)[0]).all()
-
-
-def test_loss_and_its_gradient_equal_brute_force(raw):
-    targets = PATHS[np.random.default_rng(2).integers(len(PATHS), size=LANES)].T.copy()
-    targets[1:3, :4] = UNKNOWN_TAG
-    logits = tf.constant(raw)
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(logits)
-        loss = SequenceLoss()(targets[None], scored(logits))
-        totals = tf.einsum("slt,pst->lp", logits, tf.one_hot(PATHS, len(NAMES)))
-        agrees = ((targets.T[:, None] == PATHS) | (targets.T[:, None] == UNKNOWN_TAG)).all(axis=2)
-        by_lane = tf.reduce_logsumexp(totals, 1) - tf.reduce_logsumexp(
-            tf.where(agrees, totals, -1e9), 1
-        )
-        expected = tf.reduce_sum(by_lane) / (targets != UNKNOWN_TAG).sum()
-    assert loss.numpy() == pytest.approx(expected.numpy(), rel=1e-4)
-    np.testing.assert_allclose(*(tape.gradient(x, logits) for x in (loss, expected)), atol=1e-5)
+def test_no_logits_give_an_illegal_sequence_or_cross_a_window(scale, token_classes):
+    lengths = np.array([11, 14, 1, 300] * 5, "int32")
+    logits = (
+        np.random.default_rng(1).normal(0, scale, (lengths.sum(), len(NAMES))).astype("float32")
+    )
+    lattice = Lattice(tf.constant(logits), tf.constant(lengths), TAGSET, token_classes)
+    tags = lattice.best_tags().numpy()
+    assert all(map(is_legal, windows_of(tags, lengths)))
+    assert np.isfinite(lattice.marginals()).all()
+    assert tags.all() or not token_classes

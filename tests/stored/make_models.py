@@ -53,7 +53,9 @@ if __name__ == "__main__":
     }
     for name, tagger in taggers.items():
         tagger.save(out / name)
-    taggers["checkpoint.keras"] = trained([keras.callbacks.ModelCheckpoint(out / "checkpoint.keras")])
+    taggers["checkpoint.keras"] = trained(
+        [keras.callbacks.ModelCheckpoint(out / "checkpoint.keras")]
+    )
     answers = {
         name: [[[*e[:3], round(e.score, 5)] for e in found] for found in tagger.predict(TEXTS)]
         for name, tagger in taggers.items()

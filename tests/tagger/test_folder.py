@@ -2,8 +2,10 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import keras
+import numpy as np
 import pytest
 
 import gru_tagger
@@ -28,8 +30,15 @@ def test_importing_and_help_leave_tensorflow_alone():
 
 def test_meta_describes_the_model(small_folder):
     meta = json.loads((small_folder / "meta.json").read_text())
-    assert (meta["format_version"], meta["labels"]) == (1, ["CARGO", "PORT", "VESSEL"])
+    assert (meta["format_version"], meta["labels"]) == (2, ["CARGO", "PORT", "VESSEL"])
     assert (meta["settings"]["units"], meta["settings"]["memory"]) == (32, True)
+    assert (meta["text"]["pattern_version"], meta["text"]["stride"]) == (2, 64)
+
+
+def test_odd_sizes_given_as_numpy_numbers_save_and_load(harbour, tmp_path):
+    sizes = {"units": np.int64(5), "width": 7, "memory_size": 25, "filters": 3}
+    gru_tagger.Tagger.build(harbour, **sizes).save(tmp_path)
+    assert "2 x 5 GRU" in repr(gru_tagger.load(tmp_path))
 
 
 def flip_a_byte(path):
@@ -42,6 +51,31 @@ def save_a_lambda(path):
     keras.Sequential([keras.Input([1]), keras.layers.Lambda(lambda x: x)]).save(path)
 
 
+def rewrite(path, edit=lambda config: config):
+    """The archive deflated, as some tools store it, and with its config edited."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["config.json"] = edit(members["config.json"])
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def enlarge_units(path):
+    rewrite(path, lambda config: config.replace(b'"units": 32', b'"units": 12000'))
+
+
+def damage_the_deflated_stream(path):
+    rewrite(path)
+    data = path.read_bytes()
+    start = data.index(b"model.weights.h5") + len(b"model.weights.h5")
+    path.write_bytes(data[:start] + b"\xff" * 8 + data[start + 8 :])
+
+
+def ask_for_later_rules(path):
+    rewrite(path, lambda config: config.replace(b'"pattern_version": 2', b'"pattern_version": 9'))
+
+
 @pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
@@ -50,6 +84,9 @@ def save_a_lambda(path):
         ("meta.json", lambda path: path.write_text('{"format_version": 99}'), "Upgrade"),
         ("model.keras", lambda path: path.write_bytes(path.read_bytes()[:999]), "damaged"),
         ("model.keras", flip_a_byte, "checksum"),
+        ("model.keras", damage_the_deflated_stream, "damaged"),
+        ("model.keras", enlarge_units, "do not fit its units of 12,000"),
+        ("model.keras", ask_for_later_rules, "Upgrade"),
         ("model.keras", save_a_lambda, "cannot be loaded.*Lambda"),
     ],
 )

@@ -1,6 +1,9 @@
+import copy
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, pairwise
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -37,6 +40,60 @@ def test_a_bare_string_and_other_types_are_refused(small_tagger):
         small_tagger.predict([SENTENCE, None])
 
 
+def test_a_table_is_refused_and_its_column_is_tagged(small_tagger):
+    table = pd.DataFrame({"text": [SENTENCE]})
+    for texts in (table, table.to_dict("list")):
+        with pytest.raises(TypeError, match="one column"):
+            small_tagger.predict(texts)
+    assert small_tagger.predict(table["text"]) == small_tagger.predict([SENTENCE])
+
+
+def test_a_tagger_that_has_predicted_can_be_copied(small_tagger):
+    expected = small_tagger.predict([SENTENCE])
+    assert_same(
+        pickle.loads(pickle.dumps(copy.deepcopy(small_tagger))).predict([SENTENCE]), expected
+    )
+
+
+def test_tokens_get_a_tag_each_and_its_probabilities(small_tagger):
+    words = ["The", "Northern Tern", "", "left", "Bergen", "on", "Monday."]
+    tags = ["O", "B-VESSEL", "O", "O", "B-PORT", "O", "O"]
+    assert small_tagger.tag_tokens([words, []]) == [tags, []]
+    probabilities, nothing = small_tagger.tag_probabilities([words, []])
+    assert [max(each, key=each.get) for each in probabilities] == tags and nothing == []
+    assert [sum(each.values()) for each in probabilities] == pytest.approx([1] * 7, abs=1e-4)
+    with pytest.raises(InputError, match="list of strings"):
+        small_tagger.tag_tokens(words)
+
+
+def test_it_shows_itself_and_its_entities(small_tagger):
+    assert repr(small_tagger) == "Tagger(labels=['CARGO', 'PORT', 'VESSEL'], 2 x 32 GRU units)"
+    page = small_tagger.annotate(iter([f"{SENTENCE} <script>"]))._repr_html_()
+    assert "Bergen <small><b>PORT</b>" in page and "<script" not in page
+
+
+def test_markup_changes_no_entity(small_tagger):
+    marked = 'The **Northern Tern** <a href="/x y">left</a> [Ber&shy;gen](/b) on Mon-\nday.'
+    (plain,), (found,) = (
+        small_tagger.predict([SENTENCE.split(" with")[0] + "."]),
+        small_tagger.predict([marked]),
+    )
+    assert [e.text for e in found] == ["Northern Tern", "Ber&shy;gen"]
+    assert [e.score for e in found] == pytest.approx([e.score for e in plain], abs=1e-5)
+
+
+def test_many_labels_make_blocks_smaller(harbour, monkeypatch):
+    labels = [Document("a", (gru_tagger.Entity(0, 1, f"L{n}", "a"),)) for n in range(500)]
+    tagger = gru_tagger.Tagger.build(labels, units=2, width=2, layers=1, filters=2)
+    pipeline, sizes = tagger.pipeline, []
+    lattice = pipeline.lattice
+    monkeypatch.setattr(
+        pipeline, "lattice", lambda rows, n: sizes.append(len(rows)) or lattice(rows, n)
+    )
+    pipeline.find_spans(pipeline.tokenize([SENTENCE] * 300))
+    assert sum(sizes) == 13 * 300 and max(sizes) * len(tagger.tags) < 2_100_000
+
+
 def test_a_text_past_the_limit_is_refused(small_tagger, monkeypatch):
     monkeypatch.setattr(predictor, "MAX_CHARACTERS", 10)
     with pytest.raises(InputError, match="the limit is 10"):
@@ -45,9 +102,10 @@ def test_a_text_past_the_limit_is_refused(small_tagger, monkeypatch):
 
 def test_batch_mates_and_the_path_taken_change_nothing(small_tagger, small_folder, harbour):
     texts = [d.text for d in harbour[:12]] + ["", " ".join(d.text for d in harbour[:5])]
-    texts += [" ".join(d.text for d in harbour), "x" * 200_000]
+    texts += [" ".join(d.text for d in harbour), "x" * 300_000, " ", "https://a.b/<b>" + "c/" * 60]
     together = small_tagger.predict(texts)
-    loaded = gru_tagger.load(small_folder)  # its first calls run eagerly, the later through XLA
+    loaded = gru_tagger.load(small_folder)
+    loaded.warm_up()  # from here on, a short text goes through XLA
     assert_same([loaded.predict([text])[0] for text in texts], together)
     assert_same(loaded.predict(texts[::-1])[::-1], together)
 

@@ -7,7 +7,6 @@ from gru_tagger import Corpus, Document, Entity, InputError
 from gru_tagger.evaluation import score
 from gru_tagger.training.labelling import label_texts
 from gru_tagger.training.mixing import mix
-from gru_tagger.training.recipe import Recipe, train
 
 TEXTS = [f"Ada {number} é" for number in range(150)]
 
@@ -41,8 +40,8 @@ def test_gold_is_repeated_beside_a_teachers_bulk(harbour):
 
 def test_the_student_learns_what_only_the_teacher_shows(harbour):
     settings = {"units": 24, "width": 32, "layers": 1}
-    recipe = Recipe(settings=settings, model_labelled=harbour[3:], epochs=10, learning_rate=0.02)
-    student = train(harbour[:3], Corpus(()), recipe)
+    options = {"model_labelled": harbour[3:], "epochs": 10, "learning_rate": 0.02}
+    student = gru_tagger.train(harbour[:3], Corpus(()), **options, **settings)
     assert score(harbour[3:], student.predict(d.text for d in harbour[3:])).f1 > 0.8
 
 

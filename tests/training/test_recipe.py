@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,7 +16,6 @@ from gru_tagger.documents import labels_of
 from gru_tagger.evaluation import calibration_error, score
 from gru_tagger.training.callbacks import fit_calibration
 from gru_tagger.training.holdout import hold_out
-from gru_tagger.training.recipe import Recipe, train
 
 
 def test_the_stock_callbacks_work_with_val_f1(harbour, tmp_path):
@@ -44,8 +44,9 @@ def test_the_stock_callbacks_work_with_val_f1(harbour, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_example_script_runs(harbour_file, tmp_path):
-    script = Path(__file__).parents[2] / "scripts" / "train_ner.py"
+@pytest.mark.parametrize("name", ["train_ner.py", "own_layers.py"])
+def test_an_example_script_runs(name, harbour_file, tmp_path):
+    script = Path(__file__).parents[2] / "scripts" / name
     arguments = [harbour_file, harbour_file, tmp_path / "run", "--epochs", "2"]
     subprocess.run([sys.executable, script, *arguments], check=True)
     assert gru_tagger.load(tmp_path / "run" / "model").labels == ["CARGO", "PORT", "VESSEL"]
@@ -82,19 +83,66 @@ def test_a_model_to_start_from_gives_its_weights_and_only_the_new_labels(small_t
     assert gru_tagger.Tagger.build(renamed, init=small_tagger).labels == ["TOWN", "VESSEL"]
 
 
-def test_adding_a_label_keeps_the_old_ones(small_tagger, harbour):
+def test_adding_a_label_keeps_the_old_ones_and_scores_only_the_new(small_tagger, harbour, capsys):
     def with_days_only(document):
         days = [w for w in document.words if w.endswith("day") and w.istitle()]
         found = [(document.text.index(day), day) for day in days]
         return Document(document.text, tuple(Entity(i, i + len(d), "DAY", d) for i, d in found))
 
-    days, notes = Corpus(tuple(map(with_days_only, harbour))), []
+    days = Corpus(tuple(map(with_days_only, harbour)))
     dev = Corpus((*days, Document("Ada", (Entity(0, 3, "PER", "Ada"),))))
-    recipe = Recipe(small_tagger, add_labels=True, epochs=5, learning_rate=0.01)
-    tagger = train(days, dev, recipe, note=notes.append)
+    options = {"add_labels": True, "epochs": 5, "learning_rate": 0.01}
+    tagger = gru_tagger.train(days, dev, init=small_tagger, **options)
     predicted = tagger.predict(document.text for document in harbour)
     assert tagger.labels == ["CARGO", "DAY", "PORT", "VESSEL"]
     assert score(days, predicted).labels["DAY"].f1 > 0.7
     assert score(harbour, predicted).recall > 0.85
-    assert any("PER" in note and "missed" in note for note in notes)
+    assert "labels PER; they count as missed" in capsys.readouterr().err
+    assert sorted(tagger.scores["dev"]["labels"]) == ["DAY", "PER"]
+    assert sorted(tagger.scores["agreement"]["labels"]) == small_tagger.labels
     assert tagger.scores["dev"]["labels"]["PER"]["recall"] == 0
+
+
+def test_a_label_of_the_starting_model_that_the_data_lacks_is_named(small_tagger, harbour, capsys):
+    gru_tagger.train(relabel(harbour[:20], {}, ["CARGO"]), [], init=small_tagger, epochs=1)
+    assert re.search("lacks the labels CARGO of --init.*--add-labels", capsys.readouterr().err)
+
+
+def test_entity_f1_scores_the_model_that_is_fitted_and_calibrates_it(small_tagger, harbour):
+    other = gru_tagger.Tagger.build(harbour, seed=0, units=4, width=4, layers=1)
+    other.model.compile(keras.optimizers.SGD(0.0))
+    callback = gru_tagger.EntityF1(small_tagger, harbour)
+    fitted = other.model.fit(other.dataset(harbour).take(1), callbacks=[callback], shuffle=False)
+    predicted = other.predict(document.text for document in harbour)
+    assert fitted.history["val_f1"] == [score(harbour, predicted).f1] and fitted.history[
+        "val_f1"
+    ] < [0.2]
+    assert other.pipeline.scorer.calibration.numpy().tolist() != [1, 0]
+
+
+def clauses(lengths, seed):
+    """Texts that each hold one span of about so many tokens, in sentences of its own words."""
+    random = np.random.default_rng(seed)
+
+    def prose(words, count):
+        return " ".join(
+            w + ". The" * (i % 12 == 11) for i, w in enumerate(random.choice(words, count))
+        )
+
+    for length in lengths:
+        before, after = (prose(["ship", "sails", "port"], random.integers(5, 150)) for _ in "ab")
+        clause = f"Whereas {prose(['party', 'shall', 'pay'], length * 6 // 7)} hereby"
+        span = Entity(len(before) + 1, len(before) + 1 + len(clause), "CLAUSE", clause)
+        yield Document(f"{before} {clause} {after}", (span,))
+
+
+def test_long_entities_are_learned_and_longer_ones_reported(capsys):
+    corpus = [*clauses([80, 200, 260] * 6, 0), *clauses([450], 1)]
+    shape = {"units": 12, "width": 12, "layers": 1, "filters": 8, "dropout": 0}
+    tagger = gru_tagger.train(corpus, [], epochs=4, learning_rate=0.03, **shape)
+    assert "1 in all, may be found only in part" in capsys.readouterr().err
+    test = list(clauses([80, 200, 250] * 4, 2))
+    test.append(Document(" ".join(document.text for document in test)))
+    *apart, joined = tagger.predict(document.text for document in test)
+    assert score(test[:-1], apart).f1 > 0.9
+    assert sum(entity.text in {d.entities[0].text for d in test[:-1]} for entity in joined) > 9

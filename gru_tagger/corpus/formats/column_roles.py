@@ -15,9 +15,10 @@ from gru_tagger.corpus.formats.token_rows import (
     plain,
 )
 from gru_tagger.corpus.from_tags import TaggedTokens
-from gru_tagger.corpus.notes import Notes, place_of, quote
+from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
 from gru_tagger.corpus.tag_spelling import PLACEHOLDERS, standard_tag
+from gru_tagger.documents import place_of
 from gru_tagger.errors import InputError
 
 _CHUNK = re.compile(r"NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC")

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gru_tagger.corpus.json_values import MAX_NESTING
-from gru_tagger.corpus.notes import IN_MEMORY, place_of
 from gru_tagger.corpus.options import CODE_POINTS, ReadingOptions
-from gru_tagger.documents import Document, Entity
+from gru_tagger.documents import IN_MEMORY, Document, Entity, place_of
 from gru_tagger.errors import InputError
 
 _PLAIN = {str, int, bool}

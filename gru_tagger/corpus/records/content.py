@@ -9,7 +9,7 @@ from gru_tagger.corpus.formats.column_roles import only_layer
 from gru_tagger.corpus.formats.token_rows import TokenRows, find_header
 from gru_tagger.corpus.from_tags import TaggedTokens
 from gru_tagger.corpus.labels import tag_names
-from gru_tagger.corpus.notes import BadRecord, Notes, place_of, quote
+from gru_tagger.corpus.notes import BadRecord, Notes, quote
 from gru_tagger.corpus.options import CODE_POINTS, TOKENS, TOKENS_INCLUSIVE, UTF16, ReadingOptions
 from gru_tagger.corpus.records import fields, shapes, tools
 from gru_tagger.corpus.records.literals import parse_cell
@@ -19,7 +19,7 @@ from gru_tagger.corpus.spans.given import GivenWords, SpanRecord
 from gru_tagger.corpus.spans.mentions import locate
 from gru_tagger.corpus.spans.repeats import LABEL_STUDIO
 from gru_tagger.corpus.tag_spelling import are_several_tags
-from gru_tagger.documents import join_words
+from gru_tagger.documents import join_words, place_of
 from gru_tagger.errors import InputError
 
 Records = Iterable[tuple[int, Any]]  # each with its line

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from gru_tagger.corpus.notes import Notes, place_of
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord, is_mid_word
-from gru_tagger.documents import Document, Entity
+from gru_tagger.documents import Document, Entity, place_of
 
 
 def build_from_spans(record: SpanRecord, notes: Notes) -> Document:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import regex
 
-from gru_tagger.corpus.notes import Notes, place_of
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import CODE_POINTS, GRAPHEMES, UTF8, UTF16, ReadingOptions
 from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord, fault_of, ragged_edges
+from gru_tagger.documents import place_of
 from gru_tagger.errors import InputError
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")

@@ -1,7 +1,8 @@
 """Spans that each hold a token or a piece of a word, labelled B- or I-, as pipelines write them."""
 
-from gru_tagger.corpus.notes import Notes, place_of
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.spans.given import GivenSpan, SpanRecord, is_mid_word
+from gru_tagger.documents import place_of
 from gru_tagger.schemes import OUTSIDE, split_tag
 
 

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
 
-from gru_tagger.corpus.notes import Notes, place_of
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.spans.given import Origin, SpanRecord
+from gru_tagger.documents import place_of
 
 DOCCANO, LABEL_STUDIO = "Doccano", "Label Studio"
 PRODIGY, PRODIGY_YES_OR_NO = "Prodigy", "Prodigy's yes-or-no questions"

@@ -3,9 +3,10 @@
 from collections import Counter
 
 from gru_tagger.corpus.from_tags import lay_out
-from gru_tagger.corpus.notes import Notes, place_of, quote
+from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import CODE_POINTS, TOKENS, TOKENS_INCLUSIVE, ReadingOptions
 from gru_tagger.corpus.spans.given import GivenWords, SpanRecord, fault_of, letters, ragged_edges
+from gru_tagger.documents import place_of
 from gru_tagger.errors import InputError
 
 _Worded = list[tuple[SpanRecord, GivenWords]]

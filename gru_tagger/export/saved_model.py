@@ -1,48 +1,50 @@
 """The SavedModel for TF Serving: raw text in, entities out."""
 
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from gru_tagger.tagger.pipeline import Pipeline
-from gru_tagger.tagger.versions import SAVED_MODEL_FILE, add_version
-from gru_tagger.text.tokenizer import code_points, tokenize
+from gru_tagger.text.tokenizer import code_points
 
 # A batch waits for its longest text, and every row is padded to that text's number of entities.
 MAX_TEXT_BYTES = 2 * 2**20
 _WARM_UP_TEXT = "Ada Lovelace of the Royal Society wrote to Charles Babbage in London. "
 
 
-def export_saved_model(pipeline: Pipeline, folder: Path) -> Path:
-    """Writes the next version in `folder`, and returns its path."""
-    return add_version(folder, SAVED_MODEL_FILE, partial(_write, pipeline))
-
-
-def _write(pipeline: Pipeline, folder: Path) -> None:
-    module = tf.Module()
-    # The variables alone: the Keras model would bring its optimizer's state along.
-    module.weights = [w.value for w in pipeline.network.weights if w.name != "spellings"]
-    module.featurizer = pipeline.featurizer
-    module.serve = tf.function(
+def write_saved_model(pipeline: Pipeline, folder: Path) -> None:
+    serve = tf.function(
         lambda text: _serve(pipeline, text),
         input_signature=[tf.TensorSpec([None], tf.string, name="text")],
         autograph=False,
     )
-    options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-    tf.saved_model.save(module, str(folder), {"serving_default": module.serve}, options)
+    write_signature(pipeline, serve, folder)
     _write_warm_up(folder / "assets.extra" / "tf_serving_warmup_requests")
+
+
+def write_signature(pipeline: Pipeline, serve: Callable, folder: Path) -> None:
+    """Saves a `tf.function` over the pipeline as `serving_default`."""
+    module = tf.Module()
+    # The variables alone: the Keras model would bring its optimizer's state along.
+    module.weights = [w.value for w in pipeline.model.weights if w.name != "spellings"]
+    module.featurizer, module.serve = pipeline.featurizer, serve
+    options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
+    try:
+        tf.saved_model.save(module, str(folder), {"serving_default": serve}, options)
+    except tf.errors.OpError as error:  # how TensorFlow reports a full disk
+        raise OSError(f"cannot write the export: {error.message.splitlines()[0]}") from error
 
 
 def _serve(pipeline: Pipeline, texts: tf.Tensor) -> dict[str, tf.Tensor]:
     refused = tf.strings.length(texts) > MAX_TEXT_BYTES
     texts = tf.strings.unicode_transcode(tf.where(refused, "", texts), "UTF-8", "UTF-8")
-    tokens = tokenize(texts)
+    tokens = pipeline.tokenize(texts)
     spans = pipeline.find_spans(tokens)
     row = tf.gather(tokens.document, spans.first)
 
-    columns = {"label": tf.gather(list(pipeline.scorer.labels), spans.label), "score": spans.score}
+    columns = {"label": tf.gather(list(pipeline.tagset.labels), spans.label), "score": spans.score}
     columns["start"], columns["end"] = tokens.offsets(spans.first, spans.last, code_points)
     columns["start_utf16"], columns["end_utf16"] = tokens.offsets(spans.first, spans.last, _utf16)
     # Cut from one joined string: gathering a text for each of its entities would copy it each time.

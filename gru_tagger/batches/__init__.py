@@ -1,0 +1,1 @@
+"""From labelled documents to padded batches: examples, rows, variation and padding."""

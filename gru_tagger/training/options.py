@@ -1,0 +1,58 @@
+"""The options of a training run, checked without TensorFlow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gru_tagger.documents import Document
+from gru_tagger.errors import InputError
+from gru_tagger.settings import Settings
+
+if TYPE_CHECKING:
+    from gru_tagger.tagger.core import Tagger
+    from gru_tagger.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Options:
+    """As `gru_tagger.train` describes them."""
+
+    init: "Tagger | str | Path | None" = None
+    add_labels: bool = False
+    model_labelled: Sequence[Document] = ()
+    epochs: int | None = None
+    learning_rate: float | None = None
+    seed: int = 0
+    vectors: "Vectors | str | Path | None" = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.settings) - {each.name for each in fields(Settings)}:
+            raise TypeError(f"train has no option {', '.join(sorted(unknown))}")
+        Settings(**self.settings)
+        epochs, rate, seed = self.epochs, self.learning_rate, self.seed
+        if epochs is not None and not (isinstance(epochs, Integral) and epochs > 0):
+            raise InputError(f"epochs must be a whole number from 1, not {epochs!r}")
+        if rate is not None and not (isinstance(rate, Real) and 0 < rate <= 1):
+            raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}")
+        if not (isinstance(seed, Integral) and 0 <= seed < 2**31):
+            raise InputError(f"the seed must be a whole number from 0, not {seed!r}")
+        if self.init is not None and not self._says_none and (self.settings or self.vectors):
+            raise InputError(
+                "--vectors and the network's shape are fixed by --init; give only one."
+            )
+        if self.starts_fresh and self.add_labels:
+            raise InputError(
+                "--add-labels needs a model to add them to, but this run starts fresh."
+            )
+
+    @property
+    def starts_fresh(self) -> bool:
+        """Whether it starts from random weights."""
+        return self._says_none or bool(self.settings or self.vectors)
+
+    @property
+    def _says_none(self) -> bool:
+        return isinstance(self.init, str) and self.init.lower() == "none"
