@@ -2,49 +2,47 @@
 
     python scripts/build_model.py DATA VECTORS --work work --out saved_models/english
 
-DATA holds `corpora/` and `unlabelled/`; VECTORS is spaCy's en_core_web_lg folder. Labelling and
-training both go on from where they stopped, from the files in --work.
+DATA holds `corpora/`, `names/` and `taught/`; VECTORS is spaCy's en_core_web_lg folder. Each stage
+goes on from where it stopped, from the files in --work.
 """
 
 import argparse
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+import json
 from pathlib import Path
-from random import Random
 
 import keras
 
-from gru_tagger import Corpus, Document, Entity, read_corpus
-from gru_tagger.corpus import read_texts, relabel
-from gru_tagger.settings import Settings
-from gru_tagger.tagger.batches import Variation
-from gru_tagger.tokens import token_offsets
-from gru_tagger.training.labelling import label_texts
-from gru_tagger.training.mixing import with_entities
+from bundled.lessons import Lessons, read_documents, read_lessons
+from bundled.teaching import LessonBatches, with_side_tasks
+from english.mixture import write_mixture
+from gru_tagger import Corpus, EntityF1, Tagger, default_optimizer, read_corpus
+from gru_tagger.batches.variation import Variation
+from gru_tagger.evaluation import score
+from gru_tagger.model.network import layers_of
+from gru_tagger.model.windowed import WindowDropout
+from gru_tagger.settings import Windowing
+from gru_tagger.tagger.building import new_model
+from gru_tagger.training.checkpoint import Checkpoint
 from gru_tagger.training.progress import ShowProgress
-from gru_tagger.training.recipe import Recipe, train
-from gru_tagger.training.teacher import Teacher
 from gru_tagger.vectors import Vectors, read_vectors
-from synthetic_text import tables, with_headline
 
-TEACHER = "dslim/bert-base-NER"
-ARTICLES = 18_700
-LEAD_WORDS = 120  # the openings of many articles name more things than a few whole ones
-VECTOR_ROWS = 210_000  # with the network, just under 40 MB
-TABLES = 2500
-WNUT_LABELS = {
-    "person": "PER",
-    "location": "LOC",
-    "corporation": "ORG",
-    "group": "ORG",
-    "product": "MISC",
-    "creative-work": "MISC",
+LABEL_SET = "label"
+SHAPE = {
+    "units": 64,
+    "width": 64,
+    "filters": 48,
+    "word_units": 192,
+    "memory_size": 24,
+    "skip": True,
 }
-_ABBREVIATED = re.compile(r"\b(Inc|Corp|Co|Ltd|Jr|Sr|Bros)$")
-_SUFFIXED = re.compile(r"-(based|born|led|backed|owned|bound|held|controlled|area)\b")
+VECTOR_ROWS = 210_000
+BATCH_TOKENS = 4096
+PEAK_RATE, WEIGHT_DECAY, DROPOUT = 5e-3, 0.05, 0.05
+LATER_DROPOUT = 0.25  # fine-tuning inherits it, and users' corpora are far smaller than this one
+ROUNDS = 12  # the state is kept, and dev is scored, after each
+VARIATION = Variation(
+    split=0.12, wrapped=0.04, hyphened=0.1, recased=0.22, swapped=0, forgotten=0.15, unseen=0.03
+)
 
 
 def main() -> None:
@@ -53,127 +51,59 @@ def main() -> None:
     parser.add_argument("vectors", type=Path)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--tokens", type=int, default=62_000_000, help="how many to train on")
+    parser.add_argument("--shape", type=json.loads, default={}, help='such as {"units": 48}')
     arguments = parser.parse_args()
-    corpora, work, random = arguments.data / "corpora", arguments.work, Random(0)
+    work = arguments.work
 
-    def texts(name: str) -> list[str]:
-        return [
-            record.text for record in read_texts(arguments.data / f"unlabelled/{name}.jsonl.xz")
-        ]
+    if not (work / "train.jsonl").exists():
+        write_mixture(arguments.data, work / "train.jsonl")
+    lessons = read_lessons(work / "train.jsonl", work / "lessons.pickle")
+    tweets = read_corpus(arguments.data / "corpora/tweebank_ner/dev.bio")
+    dev = Corpus((*read_documents(work / "dev.jsonl", LABEL_SET), *tweets))
 
-    news, wikipedia = texts("wikinews") + texts("onestop_news"), texts("wikipedia")
-    taught = labelled(news + [lead(text) for text in wikipedia[:ARTICLES]], work / "prose.jsonl")
-    prose = [*mended(taught[: len(news)]), *map(with_sound_title, mended(taught[len(news) :]))]
-    held_out = prose[::100]
-    prose = [document for index, document in enumerate(prose) if index % 100]
-    model_labelled = [with_headline(d, random) if random.random() < 0.25 else d for d in prose]
-    model_labelled += tables(prose, TABLES, random)
+    keras.utils.set_random_seed(0)
+    vectors = likeliest(read_vectors(arguments.vectors), lessons)
+    settings = SHAPE | arguments.shape | {"dropout": DROPOUT}
+    tagger = Tagger(new_model(lessons.examples, False, None, vectors, settings))
+    tagger.pipeline.embedding.windowing = Windowing()  # the teacher's few long spans are noise
+    state = work / f"{arguments.out.name}.npz"
+    teach(tagger, lessons, dev, arguments.tokens // BATCH_TOKENS // ROUNDS, state)
 
-    gold = [
-        *with_misc(corpora / "uner_en_ewt/train-prerelease.iob2", work / "web.jsonl"),
-        *with_misc(corpora / "wnut17/train.txt", work / "wnut.jsonl"),
-        *read_corpus(corpora / "tweebank_ner/train.bio"),
-    ]
-    dev = [*held_out, *read_corpus(corpora / "tweebank_ner/dev.bio")]
-    recipe = Recipe(
-        vectors=likeliest(read_vectors(arguments.vectors), news + wikipedia),
-        settings={"dropout": 0.1},
-        model_labelled=model_labelled,
-        epochs=arguments.epochs,
-        learning_rate=4e-3,
-        variation=Variation(recased=0.2, swapped=0.08, forgotten=0.4, unseen=0.03),
-    )
-    tagger = train(
-        Corpus(tuple(gold)), Corpus(tuple(dev)), recipe, work / "state.npz", [ShowProgress()], print
-    )
-    # Fine-tuning inherits the dropout, and users' corpora are far smaller than this one.
-    for layer in tagger.model.layers:
-        if isinstance(layer, keras.layers.Dropout):
-            layer.rate = Settings.dropout
+    tagger.scores = {"dev": score(dev, tagger.predict(d.text for d in dev)).as_dict()}
+    for layer in layers_of(tagger.model, WindowDropout):
+        layer.rate = LATER_DROPOUT
     tagger.save(arguments.out)
 
 
-def lead(text: str) -> str:
-    """An article's first lines, up to the one that reaches `LEAD_WORDS`."""
-    lines: list[str] = []
-    words = 0
-    for line in text.split("\n"):
-        if words >= LEAD_WORDS:
-            break
-        lines.append(line)
-        words += len(line.split())
-    return "\n".join(lines)
+def teach(tagger: Tagger, lessons: Lessons, dev: Corpus, steps_a_round: int, state: Path) -> None:
+    model, loss = with_side_tasks(tagger, LABEL_SET, lessons)
+    steps = ROUNDS * steps_a_round
+    optimizer = default_optimizer(steps, PEAK_RATE)
+    optimizer.weight_decay = optimizer.adam_weight_decay = WEIGHT_DECAY
+    model.compile(optimizer, loss)
+    checkpoint = Checkpoint(model, state, f"{steps} {len(lessons.tags)} {model.count_params()}")
+    checkpoint.restore()
+    batches = LessonBatches(lessons, tagger, variation=VARIATION, most_tokens=BATCH_TOKENS)
+    model.fit(
+        batches.stretch(checkpoint.epochs_done * steps_a_round, steps + 1),
+        steps_per_epoch=steps_a_round,
+        initial_epoch=checkpoint.epochs_done,
+        epochs=ROUNDS,
+        callbacks=[EntityF1(tagger, dev), checkpoint, ShowProgress()],
+        shuffle=False,
+        verbose=0,
+    )
 
 
-@cache
-def teacher() -> Teacher:
-    return Teacher(TEACHER)
-
-
-def labelled(texts: list[str], path: Path) -> Corpus:
-    for done in label_texts(texts, lambda chunk: teacher().label(chunk), TEACHER, path):
-        print(f"{path.name}: {done:,} of {len(texts):,} texts", flush=True)
-    return read_corpus(path)
-
-
-def with_misc(source: Path, path: Path) -> Iterator[Document]:
-    """A corpus that lacks MISC, or most of it, with the teacher's added where it has no label."""
-    corpus = read_corpus(source)
-    found = {entity.label for document in corpus for entity in document.entities}
-    corpus = relabel(corpus, {k: v for k, v in WNUT_LABELS.items() if k in found}, found & {"OTH"})
-    by_teacher = {d.text: d for d in labelled([document.text for document in corpus], path)}
-    for document in corpus:
-        entities = by_teacher[document.text].entities
-        yield with_entities(document, (entity for entity in entities if entity.label == "MISC"))
-
-
-def mended(documents: Sequence[Document]) -> Iterator[Document]:
-    """Mends the teacher's habits: "Inc" without its stop, Oslo-based as MISC, names cut at "-"."""
-    labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for document in documents:
-        for entity in document.entities:
-            labels[entity.text][entity.label] += 1
-
-    def mend(entity: Entity, text: str) -> Entity:
-        after = text[entity.end : entity.end + 12]
-        if _ABBREVIATED.search(entity.text) and re.match(r"\.(,|'| [a-z(])", after):
-            return entity._replace(end=entity.end + 1, text=entity.text + ".")
-        name = _SUFFIXED.split(entity.text)[0]
-        if entity.label == "MISC" and _SUFFIXED.match(text, entity.start + len(name)):
-            usual = labels[name].most_common(1) or [("LOC", 0)]
-            return Entity(entity.start, entity.start + len(name), usual[0][0], name)
-        return entity
-
-    for document in documents:
-        text, entities = document.text, list[Entity]()
-        for entity in document.entities:
-            last = entities[-1] if entities else entity
-            if last.label == entity.label != "MISC" and text[last.end : entity.start] == "-":
-                start = entities.pop().start
-                entity = Entity(start, entity.end, entity.label, text[start : entity.end])
-            entities.append(entity)
-        yield replace(document, entities=tuple(mend(entity, text) for entity in entities))
-
-
-def with_sound_title(article: Document) -> Document:
-    """The teacher often errs on a bare title: label it as in the body, or cut it off."""
-    title, _, _ = article.text.partition("\n")
-    body = [entity for entity in article.entities if entity.start > len(title)]
-    if same := next((entity for entity in body if entity.text == title), None):
-        return Document(article.text, (same._replace(start=0, end=len(title)), *body))
-    moved = (e._replace(start=e.start - len(title), end=e.end - len(title)) for e in body)
-    return Document(article.text[len(title) :], tuple(moved))
-
-
-def likeliest(vectors: Vectors, texts: list[str]) -> Vectors:
+def likeliest(vectors: Vectors, lessons: Lessons) -> Vectors:
     """The table has no frequencies: keep the words of our text, then short ones made of letters."""
-    seen = {text[a:b].lower().encode() for text in texts for a, b in token_offsets(text)}
+    seen = {word.lower() for word in lessons.examples.words}
     words = vectors.words
     order = sorted(
         range(len(words)),
         key=lambda row: (
-            words[row] not in seen,
+            words[row].lower() not in seen,
             not words[row].decode().isalpha(),
             len(words[row]),
         ),
