@@ -42,7 +42,15 @@ def runs(corpora: Path, vectors: Path, work: Path) -> dict[str, Run]:
     for start, options in starts.items():
         for seed in SEEDS:
             table[f"conll2003-{start}-{seed}"] = run("conll2003", *options, "--seed", str(seed))
-    for name in ("bc5cdr", "conll2002_es", "uner_sv", "wnut17", "zh_resume", "crossner/politics"):
+    for name in (
+        "bc5cdr",
+        "conll2002_es",
+        "uner_sv",
+        "wnut17",
+        "zh_resume",
+        "crossner/politics",
+        "crossner/music",
+    ):
         table[f"{Path(name).name}-fresh"] = run(name, *FRESH)
         table[f"{Path(name).name}-default"] = run(name)
     table["ud_en_partut"] = run("ud_en_partut", reading=("--token-classes",))

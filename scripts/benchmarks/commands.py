@@ -32,7 +32,7 @@ def start_up(model: Path | None) -> dict[str, float]:
 
 
 def large_file(texts_file: Path, model: Path | None, work: Path) -> dict[str, float]:
-    """Words a second of `tag`, start-up included, and of a warm `predict` on the same texts."""
+    """Words a second of `tag`, with and without its start-up, and of a warm `predict`."""
     large, small = work / "large.jsonl", work / "small.jsonl"
     words = _write_texts(texts_file, large, _WORDS)
     small_words = _write_texts(texts_file, small, _WORDS // 10)
@@ -42,6 +42,8 @@ def large_file(texts_file: Path, model: Path | None, work: Path) -> dict[str, fl
         cores = sorted(os.sched_getaffinity(0))[:count]
         seconds, figures[f"tag MB, {count}"] = _run([*tag, str(large)], cores)
         figures[f"tag, {count}"] = words / seconds
+        start_up_seconds, _ = _run([*tag, "--text", "Ada"], cores)
+        figures[f"tag once started, {count}"] = words / (seconds - start_up_seconds)
         (figures[f"predict, {count}"],) = on_cores([cores], partial(_predict, model, large))
     seconds, figures["tag MB, 2, a tenth"] = _run([*tag, str(small)], cores)
     return figures | {"tag, 2, a tenth": small_words / seconds}

@@ -7,7 +7,7 @@ from typing import Any
 
 
 def measure(model: Path | None, conll: Path, _barrier: Any) -> dict[str, float]:
-    """GFLOP/s of a large product, and of the recurrent layers' products within `predict`."""
+    """GFLOP/s of a large product, and of the recurrent cells within `predict`."""
     import tensorflow as tf
     from tensorflow.tsl.profiler.protobuf import xplane_pb2
 
@@ -36,7 +36,7 @@ def measure(model: Path | None, conll: Path, _barrier: Any) -> dict[str, float]:
         for line in plane.lines
         for event in line.events
         if "/encoder_" in (name := plane.event_metadata[event.metadata_id].name)
-        and name.endswith("MatMul")
+        and name.endswith(("MatMul", "GRUBlockCell"))
     )
     matrices = [w for w in tagger.model.weights if "encoder_" in w.path and w.ndim == 2]
     tokens = sum(len(token_offsets(text)) for text in texts)

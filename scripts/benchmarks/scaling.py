@@ -1,4 +1,4 @@
-"""Whether time and memory keep in step with the work, in CPU time."""
+"""Whether time and memory keep in step with the work."""
 
 import resource
 import time
@@ -22,9 +22,9 @@ def measure(model: Path | None, _barrier: Any) -> dict[str, float]:
         )
 
     def seconds(texts: list[str]) -> float:
-        started = time.process_time()
+        started = time.perf_counter()
         predict(texts)
-        return time.process_time() - started
+        return time.perf_counter() - started
 
     def peak_mb() -> float:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -37,7 +37,7 @@ def measure(model: Path | None, _barrier: Any) -> dict[str, float]:
         waits.append(seconds([text(random.randint(1, 400 if call % 100 == 0 else 20))]))
         if call in (_CALLS // 10, _CALLS // 2, _CALLS):
             figures[f"MB after {call} calls"] = resident_mb()
-    figures["longest wait after 4 calls, ms"] = 1000 * max(waits[4:])
+    figures["longest wait after the first call, ms"] = 1000 * max(waits[1:])
 
     short = [text(15) for _ in range(5000)]
     figures["seconds, 5,000 lines"] = seconds(short)

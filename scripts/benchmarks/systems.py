@@ -3,9 +3,12 @@
 A loader imports its own libraries, so that a process holds only the system it times.
 """
 
+import os
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,26 +23,36 @@ REQUEST_TEXTS = 32
 def tagger(folder: Path | None) -> Predict:
     import gru_tagger
 
-    return gru_tagger.load(folder).predict
+    loaded = gru_tagger.load(folder)
+    loaded.warm_up()
+    return loaded.predict
 
 
 def saved_model(version: Path) -> Predict:
-    """The export as a server runs it: no XLA, a few texts a request."""
+    """The export as a server runs it: no XLA, a few texts a request, and a request a core."""
     import tensorflow as tf
     import tensorflow_text  # noqa: F401  (registers its ops)
 
     loaded = tf.saved_model.load(str(version))
 
+    clients = len(os.sched_getaffinity(0))
+    pool = ThreadPoolExecutor(clients)
+
+    def answer(request: Sequence[str]) -> list[list[Entity]]:
+        reply = loaded.signatures["serving_default"](text=tf.constant(request))
+        columns = [reply[name].numpy().tolist() for name in Entity._fields]
+        return [
+            [
+                Entity(a, b, c.decode(), d.decode(), e)
+                for a, b, c, d, e in islice(zip(*row, strict=True), count)
+            ]
+            for count, *row in zip(reply["count"].numpy(), *columns, strict=True)
+        ]
+
     def predict(texts: Sequence[str]) -> list[list[Entity]]:
-        results = []
-        for first in range(0, len(texts), REQUEST_TEXTS):
-            request = tf.constant(texts[first : first + REQUEST_TEXTS])
-            reply = loaded.signatures["serving_default"](text=request)
-            columns = [reply[name].numpy().tolist() for name in Entity._fields]
-            for count, *row in zip(reply["count"].numpy(), *columns, strict=True):
-                cells = list(zip(*row, strict=True))[:count]
-                results.append([Entity(a, b, c.decode(), d.decode(), e) for a, b, c, d, e in cells])
-        return results
+        requests = [texts[i : i + REQUEST_TEXTS] for i in range(0, len(texts), REQUEST_TEXTS)]
+        each = pool.map if clients > 1 and len(requests) > 1 else map
+        return [row for reply in each(answer, requests) for row in reply]
 
     return predict
 

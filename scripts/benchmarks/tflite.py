@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 import gru_tagger
 from gru_tagger.documents import Document, Entity, snap_to_tokens
 from gru_tagger.evaluation import score
-from gru_tagger.folder import NETWORK_FILE
+from gru_tagger.model_folder import NETWORK_FILE
 from gru_tagger.schemes import spans_to_tags
-from gru_tagger.tagger.tflite import export_tflite
 from gru_tagger.tokens import token_offsets
 from tag_on_device import DeviceTagger
 
@@ -27,7 +26,7 @@ def measure(model_folder: Path, corpus_file: Path) -> dict[str, float]:
     texts = [document.text for document in corpus]
     expected = tagger.predict(texts)
     with TemporaryDirectory() as folder:
-        export = export_tflite(tagger.pipeline, Path(folder))
+        export = tagger.export(folder, "tflite")
         size = sum(file.stat().st_size for file in export.iterdir())
         started = time.perf_counter()
         device = DeviceTagger(export)

@@ -12,17 +12,23 @@ from typing import Any
 
 from benchmarks import baselines, systems
 from gru_tagger import read_corpus
-from gru_tagger.evaluation import score
+from gru_tagger.corpus import read_texts
 
 Figures = dict[str, float]
 
-_BERT_SHARE = 16  # it gets one text in so many
+ROUNDS = 3  # each figure is the median of so many
+# A slow system gets one text in so many, and other ones in each round.
+_SHARES = {"spaCy": 3, "BERT": 48}
+_WIKIPEDIA_WORDS = 100_000
+_BULK = ("articles", "lines", "Wikipedia")
 
 
-def measure(conll: Path, model: Path | None, export: Path) -> dict[str, Figures]:
+def measure(
+    conll: Path, wikipedia: Path, model: Path | None, export: Path, names: Sequence[str] | None
+) -> dict[str, Figures]:
     """Figures by system and number of cores. The peers get a process a core."""
     train = read_corpus(conll / "train.txt")
-    sample = [document.text for document in train[:80]]
+    sample = [document.text for document in train[:30]]
     loaders: dict[str, Callable[[], systems.Predict]] = {
         "predict": partial(systems.tagger, model),
         "SavedModel": partial(systems.saved_model, export),
@@ -33,16 +39,14 @@ def measure(conll: Path, model: Path | None, export: Path) -> dict[str, Figures]
     }
     cores = sorted(os.sched_getaffinity(0))[:2]
     figures = {}
-    for name, load in loaders.items():
-        run = partial(_time_system, load, conll, _BERT_SHARE if name == "BERT" else 1)
+    for name in names or loaders:
+        run = partial(_time_system, loaders[name], conll, wikipedia, _SHARES.get(name, 1))
         (figures[f"{name}, 1 core"],) = on_cores([cores[:1]], run)
         if name in ("predict", "SavedModel"):
             (figures[f"{name}, 2 cores"],) = on_cores([cores], run)
         else:
             both = on_cores([[core] for core in cores], run)
-            figures[f"{name}, 2 cores"] = {
-                k: both[0][k] + both[1][k] for k in ("articles", "lines")
-            }
+            figures[f"{name}, 2 cores"] = {k: both[0][k] + both[1][k] for k in _BULK}
     return figures
 
 
@@ -71,31 +75,42 @@ def _pin(cores: Sequence[int]) -> None:
 
 
 def _time_system(
-    load: Callable[[], systems.Predict], conll: Path, share: int, barrier: Any
+    load: Callable[[], systems.Predict], conll: Path, wikipedia: Path, share: int, barrier: Any
 ) -> Figures:
     """Each workload has text of its own, which the warm-up did not have either."""
-    test = read_corpus(conll / "test.txt")
-    train, dev = ([d.text for d in read_corpus(conll / f"{n}.txt")] for n in ("train", "dev"))
+    train, dev, test = (
+        [document.text for document in read_corpus(conll / f"{name}.txt")]
+        for name in ("train", "dev", "test")
+    )
+    articles, words = [], 0
+    for record in read_texts(wikipedia):
+        articles.append(record.text)
+        if (words := words + len(record.text.split())) >= _WIKIPEDIA_WORDS:
+            break
 
     def lines(texts: list[str]) -> list[str]:
         return [line for text in texts for line in text.split("\n")]
 
-    workloads = {
-        "articles": (dev + [document.text for document in test])[::share],
-        "lines": lines(train[100:500])[::share],
-        "long document": ["\n\n".join(train[500:850:share])],
-    }
+    def rounds(texts: list[str]) -> list[list[str]]:
+        return [texts[turn % share :: share] for turn in range(ROUNDS)]
+
     predict = load()
     predict(train[:100:share])
     for line in lines(train[:2])[:10]:
         predict([line])
+    workloads = dict(
+        zip(_BULK, map(rounds, [dev + test, lines(train[100:500]), articles]), strict=True)
+    )
+    if barrier.parties == 1:
+        workloads["long document"] = [["\n\n".join(texts)] for texts in rounds(train[500:850])]
     figures = {}
-    for name, texts in workloads.items():
+    for name, turns in workloads.items():
         barrier.wait()
-        figures[name] = words_a_second(predict, texts)
-    if barrier.parties > 1:
-        return figures
-    for name, texts in (("sentence ms", lines(train[850:900])), ("article ms", train[900:])):
-        waits = [len(t.split()) / words_a_second(predict, [t]) for t in texts[::share]]
-        figures[name] = 1000 * statistics.median(waits)
-    return figures | {"test F1": 100 * score(test, predict([d.text for d in test])).f1}
+        figures[name] = statistics.median(words_a_second(predict, texts) for texts in turns)
+    if barrier.parties == 1:
+        for name, texts in (("sentence ms", lines(train[850:900])), ("article ms", train[900:])):
+            waits = [
+                len(t.split()) / words_a_second(predict, [t]) for t in texts[:: -(-share // 3)]
+            ]
+            figures[name] = 1000 * statistics.median(waits)
+    return figures

@@ -1,7 +1,6 @@
 """A default CoNLL-2003 training run beside spaCy's, on a core each."""
 
 import os
-import re
 import subprocess
 import sys
 import time
@@ -15,12 +14,9 @@ from benchmarks.commands import COMMAND, pinned
 from gru_tagger import read_corpus
 from gru_tagger.evaluation import score
 
-_OUR_F1 = re.compile(r"^epoch .* dev F1 ([\d.]+)")
-_SPACY_F1 = re.compile(r"^ *\d+ +\d+ +[\d.]+ +[\d.]+ +([\d.]+)")  # ENTS_F, after two losses
-
 
 def measure(conll: Path, work: Path) -> dict[str, float]:
-    """Seconds from each command's start, to its end and to spaCy's best dev F1."""
+    """Seconds from each command's start, to its end, and the test F1 of its model."""
     spacy = [sys.executable, "-m", "spacy"]
     config = str(work / "spacy.cfg")
     subprocess.run(
@@ -36,39 +32,23 @@ def measure(conll: Path, work: Path) -> dict[str, float]:
 
     first, second = sorted(os.sched_getaffinity(0))[:2]
     with ThreadPoolExecutor(2) as pool:
-        runs = pool.map(
-            _follow, [pinned(ours, [first]), pinned(theirs, [second])], [_OUR_F1, _SPACY_F1]
+        our_seconds, spacy_seconds = pool.map(
+            _seconds, [pinned(ours, [first]), pinned(theirs, [second])]
         )
-        (our_seconds, our_curve), (spacy_seconds, spacy_curve) = runs
-    spacy_best_at, spacy_best = max(spacy_curve, key=lambda point: point[1])
     test = read_corpus(conll / "test.txt")
     texts = [document.text for document in test]
     return {
         "seconds": our_seconds,
         "spaCy seconds": spacy_seconds,
-        "spaCy best dev F1": spacy_best,
-        "spaCy seconds to it": spacy_best_at,
-        "seconds to pass it": min(seconds for seconds, f1 in our_curve if f1 > spacy_best),
         "test F1": 100 * score(test, systems.tagger(work / "ours")(texts)).f1,
         "spaCy test F1": 100 * score(test, systems.spacy_ner(work / "spacy/model-best")(texts)).f1,
     }
 
 
-def _follow(
-    command: list[str], pattern: re.Pattern[str]
-) -> tuple[float, list[tuple[float, float]]]:
-    """The command's seconds, and each dev F1 that it prints with the time when it did."""
-    started, curve = time.perf_counter(), []
-    environment = os.environ | {"PYTHONUNBUFFERED": "1"}
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
-    ) as process:
-        for line in process.stdout or ():
-            if match := pattern.match(line):
-                curve.append((time.perf_counter() - started, float(match[1])))
-    if process.returncode:
-        raise RuntimeError(f"failed: {command}")
-    return time.perf_counter() - started, curve
+def _seconds(command: list[str]) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
 
 
 def _write_doc_bin(source: Path, target: Path) -> None:
