@@ -1,11 +1,13 @@
 """The SavedModel for TF Serving: raw text in, entities out."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
+from gru_tagger.tagger.graphs import on_one_thread, trace
 from gru_tagger.tagger.pipeline import Pipeline
 from gru_tagger.text.tokenizer import code_points
 
@@ -15,17 +17,14 @@ _WARM_UP_TEXT = "Ada Lovelace of the Royal Society wrote to Charles Babbage in L
 
 
 def write_saved_model(pipeline: Pipeline, folder: Path) -> None:
-    serve = tf.function(
-        lambda text: _serve(pipeline, text),
-        input_signature=[tf.TensorSpec([None], tf.string, name="text")],
-        autograph=False,
-    )
+    # A server runs requests side by side, a thread each.
+    serve = trace(partial(on_one_thread, trace(partial(_serve, pipeline))))
     write_signature(pipeline, serve, folder)
     _write_warm_up(folder / "assets.extra" / "tf_serving_warmup_requests")
 
 
 def write_signature(pipeline: Pipeline, serve: Callable, folder: Path) -> None:
-    """Saves a `tf.function` over the pipeline as `serving_default`."""
+    """Saves a traced function over the pipeline as `serving_default`."""
     module = tf.Module()
     # The variables alone: the Keras model would bring its optimizer's state along.
     module.weights = [w.value for w in pipeline.model.weights if w.name != "spellings"]

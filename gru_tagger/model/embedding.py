@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from gru_tagger.model.inputs import WORD_COLUMNS, column, token_mask
-from gru_tagger.model.ops import affine, dense_gather, distinct, flatten, target, unflatten
+from gru_tagger.model.ops import affine, dense_gather, distinct, flatten, has_all_ops, unflatten
 from gru_tagger.model.tables import WordTable
 from gru_tagger.settings import Windowing
 from gru_tagger.tokens import LINE_START, TextRules
@@ -137,7 +137,7 @@ class _WordMixer(keras.layers.Layer):
 def _distinct_words(tokens: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """One token for each distinct word, and each token's index among those."""
     every = tf.range(tf.shape(tokens)[0])
-    if target() != "tensorflow":
+    if not has_all_ops():
         return tokens, every
     word, count = distinct(tf.bitcast(tf.fingerprint(tokens[:, WORD_COLUMNS]), tf.int64))
     return tf.gather(tokens, tf.math.unsorted_segment_min(every, word, count)), word

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
-from gru_tagger.model.ops import affine, target
+from gru_tagger.model.ops import affine, has_all_ops, target
 from gru_tagger.model.packing import Packing, by_windows
 from gru_tagger.model.scan import Tensors
 from gru_tagger.model.windowed import ReadsTokens
@@ -68,7 +68,7 @@ class FusedEncoder(ReadsTokens, keras.layers.Layer):
         weights = self.direction_weights()
 
         def run(packing: Packing, packed: Tensors) -> Tensors:
-            if target() != "tensorflow":
+            if target() != "keras":
                 return _forward(packing, packed, weights, keep_gates=False)
             return _with_own_gradient(packing, packed, weights, bool(training))
 
@@ -86,7 +86,7 @@ class FusedEncoder(ReadsTokens, keras.layers.Layer):
 
 def gru_step(x: tf.Tensor, previous: tf.Tensor, weights: _Weights) -> Tensors:
     """The reset gate, update gate, candidate and new state."""
-    if x.dtype == tf.float32 and target() == "tensorflow":
+    if x.dtype == tf.float32 and has_all_ops():
         return tf.raw_ops.GRUBlockCell(x=x, h_prev=previous, **weights._asdict())
     gates = affine(tf.concat([x, previous], axis=1), weights.w_ru, weights.b_ru)
     reset, update = tf.split(tf.sigmoid(gates), 2, axis=1)

@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 import tensorflow as tf
 
-Target = Literal["tensorflow", "tflite", "xla"]
-_target: ContextVar[Target] = ContextVar("target", default="tensorflow")
+Target = Literal["keras", "tagging", "tflite", "xla"]
+_target: ContextVar[Target] = ContextVar("target", default="keras")
 
 
 @contextmanager
 def tracing_for(target: Target) -> Iterator[None]:
-    """Has the layers keep to the operations that another compiler knows.
+    """Has the layers leave out what a graph cannot run, or does not need.
 
-    Neither has the fused cell or a hash. TFLite has no list of varying tensors, and XLA no shape
-    that depends on the data, so it takes only one row of one window.
+    Only Keras needs gradients. TFLite and XLA have neither the fused cell nor a hash. TFLite has no
+    list of varying tensors, and XLA no shape that depends on the data, so it takes only one window.
     """
     previous = _target.set(target)
     try:
@@ -27,6 +27,10 @@ def tracing_for(target: Target) -> Iterator[None]:
 
 def target() -> Target:
     return _target.get()
+
+
+def has_all_ops() -> bool:
+    return target() in ("keras", "tagging")
 
 
 def distinct(keys: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -64,6 +68,8 @@ def unflatten(rows: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
 
 def dense_gather(table: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
     """`table[rows]` with a dense gradient: optimizers sort a sparse one, which costs more."""
+    if target() != "keras":
+        return tf.gather(tf.convert_to_tensor(table), rows)
 
     @tf.custom_gradient
     def with_dense_gradient(table: tf.Tensor) -> tuple[tf.Tensor, Any]:

@@ -14,6 +14,7 @@ import tensorflow as tf
 
 from gru_tagger.documents import MAX_CHARACTERS, Entity
 from gru_tagger.errors import InputError
+from gru_tagger.tagger.graphs import on_one_thread, trace
 from gru_tagger.tagger.pipeline import Pipeline
 from gru_tagger.tagger.short_texts import SIZES, ShortTexts, is_short
 from gru_tagger.text.tokenizer import code_points, encode
@@ -21,7 +22,6 @@ from gru_tagger.text.tokenizer import code_points, encode
 _CHUNK_CHARACTERS = 72_000  # about one block
 _MAX_WORKERS = 16  # each holds a block in memory, and Python cannot feed many more
 _CALLS_BEFORE_COMPILING = 20
-_TEXTS = tf.TensorSpec([None], tf.string)
 
 Results = list[list[Entity]]
 Run = Callable[[tf.Tensor], tuple[Any, Any]]  # the entities' columns, and their scores
@@ -36,8 +36,8 @@ class Predictor:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline, self._labels = pipeline, np.array(pipeline.tagset.labels, object)
-        self._threaded = _graph(partial(_find_entities, pipeline))
-        self._on_one_thread = _graph(partial(_on_one_thread, self._threaded))
+        self._threaded = trace(partial(_find_entities, pipeline))
+        self._on_one_thread = trace(partial(on_one_thread, self._threaded))
         self._short: Run | None = None
         self._short_calls, self._compiling = count(1), Lock()
 
@@ -102,26 +102,6 @@ def _find_entities(pipeline: Pipeline, texts: tf.Tensor) -> tuple[tf.Tensor, tf.
     spans = pipeline.find_spans(tokens)
     start, end = tokens.offsets(spans.first, spans.last, code_points)
     return tf.stack([tf.gather(tokens.document, spans.first), start, end, spans.label]), spans.score
-
-
-def _graph(run: Run) -> tf.types.experimental.ConcreteFunction:
-    return tf.function(lambda texts: run(texts), autograph=False).get_concrete_function(_TEXTS)
-
-
-def _on_one_thread(
-    function: tf.types.experimental.ConcreteFunction, texts: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """Calls a graph without splitting its operations between threads, which costs more than it
-    gains. This op can ask for that without changing the whole process's settings."""
-    columns, scores = tf.raw_ops.MapDefun(
-        arguments=[texts[None]],
-        captured_inputs=function.captured_inputs,
-        output_types=[tf.int32, tf.float32],
-        output_shapes=[[4, None], [None]],
-        f=function,
-        max_intra_op_parallelism=1,
-    )
-    return columns[0], scores[0]
 
 
 def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from gru_tagger.model import inputs
 from gru_tagger.model.ops import tracing_for
+from gru_tagger.tagger.graphs import trace
 from gru_tagger.tagger.pipeline import Pipeline, decode
 from gru_tagger.text.tokenizer import code_points
 from gru_tagger.tokens import token_offsets
@@ -30,9 +31,8 @@ class ShortTexts:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         rows, count = tf.TensorSpec([None, inputs.WIDTH], tf.int32), tf.TensorSpec([], tf.int32)
-        read = tf.function(self._read, autograph=False)
         tag = tf.function(self._tag, autograph=False, jit_compile=True)
-        self._reading = read.get_concrete_function(tf.TensorSpec([None], tf.string))
+        self._reading = trace(self._read)
         self._tagging = tag.get_concrete_function(rows, count)
 
     def __call__(self, text: tf.Tensor) -> tuple[np.ndarray, np.ndarray]:

@@ -60,12 +60,16 @@ def tokenize(texts: tf.Tensor, rules: TextRules) -> Tokens:
         texts = hide_markup(texts)
     cells, every_chunk, _ = tf.raw_ops.StringSplitV2(input=texts, sep=" ")
     chunks, chunk = tf.unique(every_chunk)
-    split = split_at(" " + chunks, f"{GAP_PATTERN}(?:{rules.token_pattern})")
-    pieces, piece_in_chunks = tf.unique(split.values)
+    # Most chunks are one plain word, which is far quicker to see than to split off.
+    is_word, spaced = tf.strings.regex_full_match(chunks, "[0-9A-Za-z]+"), " " + chunks
+    split = split_at(tf.where(is_word, "", spaced), f"{GAP_PATTERN}(?:{rules.token_pattern})")
+    pieces, piece_in_chunks = tf.unique(tf.concat([tf.where(is_word, spaced, ""), split.values], 0))
+    count = tf.size(chunks)
+    starts = tf.where(is_word, tf.range(count), split.splits[:-1] + count)
+    lengths = tf.maximum(split.splits[1:] - split.splits[:-1], 1)
 
-    starts = tf.gather(split.splits, chunk)
-    owner, index = spread(tf.gather(split.splits, chunk + 1) - starts)
-    piece = tf.gather(piece_in_chunks, tf.gather(starts, owner) + index)
+    owner, index = spread(tf.gather(lengths, chunk))
+    piece = tf.gather(piece_in_chunks, tf.gather(starts, tf.gather(chunk, owner)) + index)
     text = tf.gather(tf.cast(cells[:, 0], tf.int32), owner)
     return tokens_of_pieces(pieces, piece, text, tf.size(texts))
 
