@@ -46,9 +46,19 @@ def test_it_finds_names_in_any_case_and_over_a_wrapped_line(english, case):
     assert found == [(case(name), label) for name, label in expected.items()]
 
 
+def test_it_sees_through_markup_and_tables(english):
+    text = "<td>**Angela Merkel**</td><td>[Micro-\nsoft](/m)</td><td>Z&uuml;rich</td>"
+    found = [(entity.text, entity.label) for entity in english.predict([text])[0]]
+    assert found == [("Angela Merkel", "PER"), ("Micro-\nsoft", "ORG"), ("Z&uuml;rich", "LOC")]
+
+
+def test_its_name_stands_for_it(english):
+    assert repr(gru_tagger.load("english")) == repr(english)
+
+
 def test_it_scores_well_on_a_corpus_it_never_saw(english, shared):
     gold = gru_tagger.read_corpus(shared / "data/corpora/conll2003/dev.txt")
-    assert score(gold, english.predict(document.text for document in gold)).f1 > 0.88
+    assert score(gold, english.predict(document.text for document in gold)).f1 > 0.9
 
 
 @pytest.mark.slow

@@ -110,7 +110,7 @@ def test_a_full_disk_gives_one_message(options):
 
 def test_a_librarys_own_error_for_a_full_disk_is_one_message_too(run, monkeypatch):
     class Exporter:
-        def export(self, folder):
+        def export(self, folder, format):
             raise RuntimeError("{{node SaveV2}} variables.data; No space left on device [Op:Save]")
 
     monkeypatch.setattr("gru_tagger.cli.export.load_tagger", lambda *_, **__: Exporter())
