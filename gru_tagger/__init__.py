@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gru_tagger.tagger.core import Tagger, build_embedding, load
     from gru_tagger.training.callbacks import EntityF1
     from gru_tagger.training.optimizer import default_optimizer
+    from gru_tagger.training.recipe import default_schedule
     from gru_tagger.training.run import train
 
 __version__ = "0.2.0"
@@ -39,6 +40,7 @@ __all__ = [
     "TokenEmbedding",
     "build_embedding",
     "default_optimizer",
+    "default_schedule",
     "load",
     "read_corpus",
     "read_records",
@@ -55,6 +57,7 @@ _MODULE_OF = {
     "TokenEmbedding": "model.embedding",
     "build_embedding": "tagger.core",
     "default_optimizer": "training.optimizer",
+    "default_schedule": "training.recipe",
     "load": "tagger.core",
     "read_corpus": "corpus",
     "read_records": "corpus",

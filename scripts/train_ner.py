@@ -15,26 +15,29 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("train")
 parser.add_argument("dev")
 parser.add_argument("out", type=Path)
-parser.add_argument("--epochs", type=int, default=30)
+parser.add_argument("--epochs", type=int)
 arguments = parser.parse_args()
 arguments.out.mkdir(parents=True)
 
 train, dev = gru_tagger.read_corpus(arguments.train), gru_tagger.read_corpus(arguments.dev)
-tagger = gru_tagger.Tagger.build(train, init=gru_tagger.load(), seed=0)
-batches = tagger.dataset(train)
+english = gru_tagger.load()
+epochs, peak = gru_tagger.default_schedule(train, init=english)
+epochs = arguments.epochs or epochs
+tagger = gru_tagger.Tagger.build(train, init=english, seed=0)
+batches = tagger.dataset(train, seed=0)
 tagger.model.compile(
-    gru_tagger.default_optimizer(steps=arguments.epochs * len(batches)),
+    gru_tagger.default_optimizer(epochs * len(batches), peak),
     keras.losses.SparseCategoricalCrossentropy(from_logits=True),
     metrics=["accuracy"],
 )
 tagger.model.fit(
     batches,
     validation_data=tagger.dataset(dev, augment=False),
-    epochs=arguments.epochs,
+    epochs=epochs,
     shuffle=False,  # the dataset shuffles itself
     callbacks=[
         gru_tagger.EntityF1(tagger, dev),  # first, since the others read its val_f1
-        keras.callbacks.EarlyStopping("val_f1", mode="max", patience=15, restore_best_weights=True),
+        keras.callbacks.EarlyStopping("val_f1", mode="max", patience=20, restore_best_weights=True),
         keras.callbacks.CSVLogger(arguments.out / "history.csv"),
     ],
 )

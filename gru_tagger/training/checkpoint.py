@@ -22,11 +22,14 @@ class Checkpoint(keras.callbacks.Callback):
     Args:
         path: That file, or None to keep the best epoch in memory only.
         fingerprint: Stands for the data and options, which a resumed run must share.
+        passed_over: So many of the first epochs cannot be the best.
     """
 
-    def __init__(self, model: keras.Model, path: Path | None, fingerprint: str) -> None:
+    def __init__(
+        self, model: keras.Model, path: Path | None, fingerprint: str, passed_over: int = 0
+    ) -> None:
         super().__init__()
-        self._path, self._fingerprint = path, fingerprint
+        self._path, self._fingerprint, self._passed_over = path, fingerprint, passed_over
         model.optimizer.build(model.trainable_variables)
         self._weights = [w for w in model.weights if w.dtype != "uint8"]  # the rest never change
         seeds = [v for v in model.variables if "seed" in v.name]
@@ -64,7 +67,7 @@ class Checkpoint(keras.callbacks.Callback):
         if not np.isfinite(logs["loss"]):
             raise InputError("training diverged; try a lower --learning-rate")
         self.epochs_done = epoch + 1
-        if logs.get("val_f1", 0.0) >= self.best_f1:
+        if logs.get("val_f1", 0.0) >= self.best_f1 or epoch <= self._passed_over:
             self.best_epoch, self.best_f1 = epoch + 1, logs.get("val_f1", 0.0)
             self._best = [weight.numpy() for weight in self._weights]
         if self._path is not None:

@@ -30,6 +30,7 @@ _LEARNING_RATES = (6e-3, 1.5e-3)
 _FAMILIARITIES = (0.6, 0.9)  # the share of tokens that the starting model has learned
 _MIN_EPOCHS = 5
 _TOKEN_BUDGET = 9_000_000  # a large corpus gets fewer epochs
+_TRUSTED_DEV_ENTITIES = 100  # on fewer, a half-trained epoch often wins by luck
 _USUALLY_WHOLE = 30  # tokens; a cut finds a place outside a shorter entity
 
 
@@ -75,12 +76,14 @@ def follow_recipe(
     batches = Batches(
         examples, embedding, pipeline.featurizer, pipeline.long_rows, Variation(), options.seed
     )
-    epochs, peak = _epochs_and_peak(examples, start, options)
+    epochs, peak = _schedule(examples, start)
+    epochs, peak = int(options.epochs or epochs), float(options.learning_rate or peak)
+    is_tiny = sum(len(document.entities) for document in dev) < _TRUSTED_DEV_ENTITIES
     steps = batches.batches_per_epoch
     with model.distribute_strategy.scope():
         model.compile(default_optimizer(epochs * steps, peak))
         fingerprint = _fingerprint(examples, dev, model, epochs, peak, options.seed)
-        checkpoint = Checkpoint(model, checkpoint_path, fingerprint)
+        checkpoint = Checkpoint(model, checkpoint_path, fingerprint, epochs // 2 * is_tiny)
     if resume:
         checkpoint.restore()
     model.fit(
@@ -108,14 +111,17 @@ def _starting_tagger(options: Options) -> Tagger | None:
     return options.init if isinstance(options.init, Tagger) else load(options.init)
 
 
-def _epochs_and_peak(
-    examples: Examples, start: keras.Model | None, options: Options
-) -> tuple[int, float]:
+def default_schedule(corpus: Sequence[Document], init: Tagger | None = None) -> tuple[int, float]:
+    """The epochs and the peak learning rate that `train` takes for this corpus and start."""
+    start = init.model if init else None
+    return _schedule(examples_for(corpus, start), start)
+
+
+def _schedule(examples: Examples, start: keras.Model | None) -> tuple[int, float]:
     familiarity = examples.share_of(embedding_of(start).learned.words if start else [])
     wanted = round(np.interp(familiarity, _FAMILIARITIES, _EPOCHS))
-    epochs = options.epochs or max(_MIN_EPOCHS, min(wanted, _TOKEN_BUDGET // len(examples.word)))
-    peak = options.learning_rate or np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES)
-    return int(epochs), float(peak)
+    epochs = max(_MIN_EPOCHS, min(wanted, _TOKEN_BUDGET // len(examples.word)))
+    return epochs, float(np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES))
 
 
 def _remarks(
