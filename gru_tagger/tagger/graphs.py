@@ -1,13 +1,13 @@
 """Tracing a function of texts into a graph, and running one on a single thread."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import tensorflow as tf
 
 from gru_tagger.model.ops import tracing_for
 
-Graph = tf.types.experimental.ConcreteFunction
+Graph: TypeAlias = tf.types.experimental.ConcreteFunction
 TEXTS = tf.TensorSpec([None], tf.string, name="text")
 
 
