@@ -81,7 +81,7 @@ def test_words_outside_the_training_data_keep_their_vectors(glove, harbour, tmp_
     gru_tagger.Tagger.build(harbour, vectors=glove, units=4, width=4).save(tmp_path / "model")
     tagger = gru_tagger.load(tmp_path / "model")
     rows = tagger.pipeline.featurizer(tf.constant(["ZOË", "Apple", "APPLE", "pear"]))["vector_row"]
-    found = tagger.model.vectors(rows[None])[0].numpy()[:, :41]
+    found = tagger.pipeline.embedding.vectors(rows).numpy()[:, :41]
     centred = TABLE[:4] - TABLE[:4].mean(axis=0)
     for vector, row in zip(found, (3, 1, 2), strict=False):
         assert np.corrcoef(vector, centred[row])[0, 1] > 0.98
