@@ -29,9 +29,9 @@ TEXTS = [
 
 def trained(callbacks=(), **options):
     tagger = gru_tagger.Tagger.build(TRAIN, seed=0, units=8, width=8, dropout=0.1, **options)
-    tagger.model.compile(keras.optimizers.AdamW(1e-2, global_clipnorm=5.0))
+    tagger.model.compile(keras.optimizers.AdamW(2e-2, global_clipnorm=5.0))
     callbacks = [gru_tagger.EntityF1(tagger, DEV), *callbacks]
-    tagger.model.fit(tagger.dataset(TRAIN), epochs=10, shuffle=False, callbacks=callbacks)
+    tagger.model.fit(tagger.dataset(TRAIN), epochs=25, shuffle=False, callbacks=callbacks)
     return tagger
 
 

@@ -37,6 +37,7 @@ def answers(path):
 
 def agrees(tagger, path):
     texts, expected = answers(path)
+    assert any(expected)
     found = [[[*e[:3], pytest.approx(e.score, abs=2e-4)] for e in x] for x in tagger.predict(texts)]
     return found == expected
 
