@@ -14,7 +14,6 @@ from gru_tagger.text.tokenizer import DASH_WORD, HYPHEN_WORD
 from gru_tagger.tokens import Gap
 
 AS_WRITTEN, LOWER, UPPER, TITLE, ALL_TITLE = CASES = range(5)
-_CASE_ODDS = (0.0, 0.45, 0.3, 0.15, 0.1)
 _LINE_ODDS = 0.08  # of a break before each token of a wrapped row
 _SMALL_WORDS = "a|an|the|and|but|or|of|in|on|at|to|for|by|as|with|from"
 _ENDINGS = "s|t|d|m|ll|re|ve"  # of "Ada's" and "don't"
@@ -30,6 +29,7 @@ class Variation:
     wrapped: float = 0.05  # rows with line breaks anywhere
     hyphened: float = 0.15  # rows with hyphens for dashes, as some corpora space every hyphen
     recased: float = 0.025  # rows in lower, upper or title case
+    case_odds: tuple[float, ...] = (0.45, 0.3, 0.15, 0.1)  # of each of `CASES` but the first
     swapped: float = 0.2  # names replaced, throughout a row, by another of their label
     # Words that lose their learned vector, as rare words do more often. By default 0.3, or 0.7
     # where frozen vectors cover the text, since those carry over better to new names.
@@ -64,7 +64,7 @@ def vary(rows: Rows, examples: Examples, variation: Variation, random: np.random
     rows = _swap_names(rows, examples.tagset, variation.swapped, random)
     rows = _wrap(rows, variation.wrapped, random)
     rows = _hyphenate(rows, variation.hyphened, random)
-    return _recase(rows, variation.recased, random)
+    return _recase(rows, variation.recased, variation.case_odds, random)
 
 
 def in_case(words: np.ndarray, case: np.ndarray) -> tf.Tensor:
@@ -100,8 +100,8 @@ def _hyphenate(rows: Rows, share: float, random: np.random.Generator) -> Rows:
     return rows._replace(word=np.where(dashes, HYPHEN_WORD, rows.word))
 
 
-def _recase(rows: Rows, share: float, random: np.random.Generator) -> Rows:
-    case = random.choice(CASES, rows.row[-1] + 1, p=_CASE_ODDS)[rows.row]
+def _recase(rows: Rows, share: float, odds: tuple[float, ...], random: np.random.Generator) -> Rows:
+    case = random.choice(CASES, rows.row[-1] + 1, p=(0.0, *odds))[rows.row]
     return rows._replace(case=np.where(rows.chosen(share, random), case, AS_WRITTEN))
 
 

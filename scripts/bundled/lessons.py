@@ -3,7 +3,7 @@
 import json
 import pickle
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,11 @@ class Lessons:
     examples: Examples
     tagsets: dict[str, TagSet]
     tags: np.ndarray  # [tokens, label sets]
+
+    def examples_of(self, label_set: str) -> Examples:
+        """The examples under one set of labels, with O where a tag is not known."""
+        tags = np.maximum(self.tags[:, LABEL_SETS.index(label_set)], 0)
+        return replace(self.examples, tagset=self.tagsets[label_set], tag=tags)
 
 
 def read_lessons(mixture: Path, cache: Path) -> Lessons:

@@ -19,6 +19,7 @@ class LessonBatches(Batches):
 
     def __init__(self, lessons: Lessons, tagger: Tagger, **options: Any) -> None:
         pipeline, self._tags = tagger.pipeline, lessons.tags
+        self.tokens = len(lessons.tags)
         super().__init__(lessons.examples, pipeline.embedding, pipeline.featurizer, True, **options)
 
     def targets(self, rows: Rows) -> np.ndarray:
