@@ -7,7 +7,7 @@ from typing import NamedTuple, overload
 
 from gru_tagger.errors import InputError
 from gru_tagger.notebook import marked_html
-from gru_tagger.schemes import TokenSpan
+from gru_tagger.schemes import TokenSpan, spans_to_tags
 from gru_tagger.tokens import has_unspaced_script
 
 MAX_CHARACTERS = 50_000_000  # of one text to tag
@@ -148,6 +148,18 @@ def string_lists(sentences: Iterable[Iterable[str]], name: str) -> list[list[str
             )
         lists.append([str(item) for item in items])
     return lists
+
+
+def sentence_documents(sentences: Iterable[Iterable[str]], name: str) -> list[Document]:
+    """A document for each list of tokens. `name` is the argument's, for a message."""
+    return [Document.from_words(words) for words in string_lists(sentences, name)]
+
+
+def token_tags(document: Document, entities: Iterable[Entity], scheme: str | None) -> list[str]:
+    """A tag for each of the document's tokens: in a scheme, or with None the bare label."""
+    spans = (span for span, _ in snap_to_tokens(entities, document.tokens))
+    tags = spans_to_tags(spans, len(document.tokens), scheme or "IOB2")
+    return tags if scheme else [tag[2:] or tag for tag in tags]
 
 
 def join_words(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:

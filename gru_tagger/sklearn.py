@@ -10,14 +10,13 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 import gru_tagger
-from gru_tagger.documents import Corpus, Document, snap_to_tokens, string_lists
+from gru_tagger.documents import Corpus, Document, sentence_documents, string_lists, token_tags
 from gru_tagger.errors import InputError
 from gru_tagger.evaluation import score
 from gru_tagger.schemes import (
     OUTSIDE,
     TokenSpan,
     detect_scheme,
-    spans_to_tags,
     split_tag,
     tags_to_spans,
 )
@@ -97,12 +96,10 @@ class TaggerEstimator(BaseEstimator):
     def predict(self, X: Sentences) -> list[list[str]]:
         """A tag for each token, in the scheme that `fit` was given."""
         check_is_fitted(self)
-        documents = [Document.from_words(words) for words in string_lists(X, "X")]
-        predicted = self.tagger_.stream(document.text for document in documents)
-        return [
-            self._spell([span for span, _ in snap_to_tokens(entities, d.tokens)], len(d.tokens))
-            for d, entities in zip(documents, predicted, strict=True)
-        ]
+        documents = sentence_documents(X, "X")
+        found = self.tagger_.stream(document.text for document in documents)
+        scheme = self.scheme_ if self._prefixed else None
+        return [token_tags(*each, scheme) for each in zip(documents, found, strict=True)]
 
     def score(self, X: Sentences, y: Sentences) -> float:
         """seqeval's entity F1 from 0 to 1, which for token classes is the accuracy."""
@@ -119,17 +116,11 @@ class TaggerEstimator(BaseEstimator):
         return tags
 
     def _options(self) -> dict[str, Any]:
-        # A search's grid may hold NumPy numbers, which a saved model's JSON cannot.
-        given = {k: v.item() if hasattr(v, "item") else v for k, v in self.get_params().items()}
+        given = self.get_params()
         seed = given.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(check_random_state(seed).randint(2**31))
         return {name: value for name, value in given.items() if value is not None} | {"seed": seed}
-
-    def _spell(self, spans: list[TokenSpan], length: int) -> list[str]:
-        if self._prefixed:
-            return spans_to_tags(spans, length, self.scheme_)
-        return [tag[2:] or tag for tag in spans_to_tags(spans, length)]
 
 
 def _corpus(sentences: list[list[str]], tag_lists: list[list[str]], scheme: str) -> Corpus:

@@ -36,8 +36,8 @@ def tag_dataframe(
     """Adds a column with each text's entities: null for a null text, empty for an empty one.
 
     Args:
-        model: A `Tagger`, a model folder on the driver, or a bundled model's name.
-            It travels with the job as it is now, and each Python worker loads it once.
+        model: A `Tagger`, a model folder on the driver, or a bundled model's name. It
+            travels with the job as it is now, rules and all, and each Python worker loads it once.
     """
     text = _text_column(frame, text_column)
     if output_column.lower() in map(str.lower, frame.columns):
@@ -49,7 +49,7 @@ def tag_dataframe(
     else:
         from gru_tagger.tagger.storage import stored_copy
 
-        stored = stored_copy(model.model, model.scores)
+        stored = stored_copy(model.model, model.scores, model.rules)
 
     # Classic Spark broadcasts a large closure by itself. Spark Connect has no broadcast, and
     # sends the closure inside the query's plan.

@@ -14,7 +14,7 @@ from gru_tagger.model.tagset import BEGIN, END, INSIDE, SINGLE, TagSet
 from gru_tagger.settings import Windowing
 from gru_tagger.text.features import lower_case
 from gru_tagger.text.normalising import PlainForms
-from gru_tagger.text.tokenizer import Tokens, code_points, encode, read_word, tokenize
+from gru_tagger.text.tokenizer import Tokens, encode, read_word, tokenize
 from gru_tagger.text.windows import SENTENCE_BREAK, break_strengths
 from gru_tagger.tokens import DASH, HYPHEN, Gap, TextRules
 
@@ -141,10 +141,9 @@ def tags_of(
     documents: Sequence[Document], tokens: Tokens, tagset: TagSet
 ) -> tuple[np.ndarray, list[tuple[int, int]]]:
     """Each token's tag, and `Examples.inexact`."""
-    every = tf.range(len(tokens.word))
     origins = np.cumsum([0] + [len(document.text) for document in documents])
     origin_of_token = origins[tokens.document.numpy()]
-    starts, ends = (x.numpy() + origin_of_token for x in tokens.offsets(every, every, code_points))
+    starts, ends = (x.numpy() + origin_of_token for x in tokens.every_offset())
 
     rows = np.fromiter(_entity_rows(documents, tagset.labels), np.dtype((np.int64, 5)))
     document, index, start, end, label = rows.T

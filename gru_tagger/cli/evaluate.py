@@ -8,14 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gru_tagger.cli.options import label_options, reading_options, report
+from gru_tagger.cli.options import (
+    label_options,
+    model_option,
+    reading_options,
+    report,
+    rules_option,
+)
 from gru_tagger.cli.output import open_output
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.documents import Corpus
 from gru_tagger.terminal import printable
 
 if TYPE_CHECKING:
-    from gru_tagger.evaluation.procedure import Evaluation
+    from gru_tagger.evaluation.procedure import Evaluation, SystemPaths
     from gru_tagger.evaluation.systems import LabelRules, System
 
 _PATH = click.Path(path_type=Path)
@@ -29,10 +35,11 @@ def _check_share(_: click.Context, __: click.Parameter, value: float | None) -> 
 
 @click.command("evaluate")
 @click.argument("gold_paths", metavar="GOLD...", nargs=-1, required=True, type=_PATH)
-@click.option("--model", type=_PATH, metavar="DIR", help="The model. Default: the bundled one.")
+@model_option
+@rules_option
 @click.option("--predictions", type=_PATH, metavar="FILE", help="Score this file, not a model.")
 @click.option("--predictions-column", metavar="COLUMN", help="Its tags, if not as in the gold.")
-@click.option("--baseline-model", type=_PATH, metavar="DIR", help="Test against this model.")
+@click.option("--baseline-model", metavar="NAME|DIR", help="Test against this model.")
 @click.option("--baseline-predictions", type=_PATH, metavar="FILE", help="Or against this file.")
 @click.option(
     "--train",
@@ -57,10 +64,11 @@ def _check_share(_: click.Context, __: click.Parameter, value: float | None) -> 
 @reading_options
 def command(
     gold_paths: tuple[Path, ...],
-    model: Path | None,
+    model: str | None,
+    rule_files: tuple[str, ...],
     predictions: Path | None,
     predictions_column: str | None,
-    baseline_model: Path | None,
+    baseline_model: str | None,
     baseline_predictions: Path | None,
     train_paths: tuple[Path, ...],
     strict: bool,
@@ -81,15 +89,16 @@ def command(
     from gru_tagger.evaluation.systems import LabelRules
 
     _refuse_both(model, predictions, "--model or --predictions")
+    _refuse_both(rule_files, predictions, "--rules or --predictions")
     _refuse_both(baseline_model, baseline_predictions, "one baseline")
     _refuse_both(as_json, seqeval, "--json or --seqeval")
     if predictions_column and not (predictions or baseline_predictions):
         raise click.UsageError("--predictions-column needs --predictions.")
     inputs = [*gold_paths, *train_paths, predictions, baseline_predictions, reading.get("labels")]
-    with open_output(html, inputs) if html else nullcontext() as page:
+    with open_output(html, [*inputs, *rule_files]) if html else nullcontext() as page:
         result = evaluate(
             gold_paths,
-            SystemPaths(model, predictions, predictions_column),
+            SystemPaths(model, predictions, predictions_column, rule_files),
             SystemPaths(baseline_model, baseline_predictions, predictions_column),
             train_paths,
             reading=reading | {"strict": strict},
@@ -112,14 +121,14 @@ def _refuse_both(first: object, second: object, choice: str) -> None:
         raise click.UsageError(f"Give {choice}, not both.")
 
 
-def _run_model(folder: Path | None, gold: Corpus, rules: "LabelRules") -> "System":
+def _run_model(paths: "SystemPaths", gold: Corpus, rules: "LabelRules") -> "System":
     from rich.console import Console
 
     from gru_tagger.evaluation.systems import System
 
     with Console(stderr=True).status(f"Tagging {len(gold):,} documents"):
-        name = str(folder or "the bundled English model")
-        return System.from_model(name, load_tagger(folder), gold, rules)
+        name = " with ".join([paths.model or "the bundled English model", *paths.rule_files])
+        return System.from_model(name, load_tagger(paths.model, paths.rule_files), gold, rules)
 
 
 def _print(result: "Evaluation", as_json: bool, seqeval: bool) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from gru_tagger.cli.options import model_option, rules_option
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.terminal import printable
 
@@ -16,7 +17,8 @@ from gru_tagger.terminal import printable
     type=click.Path(path_type=Path, file_okay=False),
     help="Each export is the next version in it.",
 )
-@click.option("--model", metavar="DIR", help="A model folder.  [default: the bundled English one]")
+@model_option
+@rules_option
 @click.option(
     "--format",
     "export_format",
@@ -25,7 +27,7 @@ from gru_tagger.terminal import printable
     show_default=True,
     help="For TF Serving, or for a device.",
 )
-def command(out: Path, model: str | None, export_format: str) -> None:
+def command(out: Path, model: str | None, rule_files: tuple[str, ...], export_format: str) -> None:
     """Write a model for TF Serving or TFLite, and print its folder."""
-    version = load_tagger(model).export(out, export_format)
+    version = load_tagger(model, rule_files).export(out, export_format)
     click.echo(printable(str(version)))

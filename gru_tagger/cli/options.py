@@ -63,6 +63,20 @@ _READING: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 
 
+model_option = click.option(
+    "--model",
+    metavar="NAME|DIR",
+    help="english, english_detailed or a model folder.  [default: english]",
+)
+rules_option = click.option(
+    "--rules",
+    "rule_files",
+    metavar="FILE",
+    multiple=True,
+    help="Names and regular expressions that overrule the model. May be repeated.",
+)
+
+
 def reading_options(command: Command) -> Command:
     """Adds the options of `read_corpus`, and passes those that were given as the dict `reading`."""
 

@@ -2,9 +2,11 @@
 
 import gc
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gru_tagger.model_folder import ModelName, StoredModel
+from gru_tagger.rules.reading import read_rules
 from gru_tagger.runtime import start_tensorflow
 
 if TYPE_CHECKING:
@@ -18,10 +20,10 @@ def import_tensorflow() -> None:
     gc.freeze()
 
 
-def load_tagger(name: ModelName) -> "Tagger":
-    """`gru_tagger.load`, refusing a bad folder before the long import."""
-    stored = StoredModel.read(name)
+def load_tagger(name: ModelName, rule_files: Sequence[str] = ()) -> "Tagger":
+    """`gru_tagger.load`, refusing a bad folder or rules file before the long import."""
+    stored, rules = StoredModel.read(name), read_rules(rule_files)
     import_tensorflow()
     from gru_tagger.tagger.core import load_stored
 
-    return load_stored(stored)
+    return load_stored(stored, rules)

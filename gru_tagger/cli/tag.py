@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from gru_tagger.cli import tag_formats
-from gru_tagger.cli.options import NumberRange, report
+from gru_tagger.cli.options import NumberRange, model_option, report, rules_option
 from gru_tagger.cli.output import open_output
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.cli.text_batches import Batch, ReadAhead, batches, may_pause, with_field_names
@@ -34,7 +34,8 @@ Tagged = Iterator[tuple[Batch, list[list[Entity]]]]
 @click.command("tag")
 @click.argument("files", metavar="[FILE]...", nargs=-1)
 @click.option("--text", help="Tag this text instead of files.")
-@click.option("--model", metavar="DIR", help="A model folder.  [default: the bundled English one]")
+@model_option
+@rules_option
 @click.option(
     "--format",
     "form",
@@ -57,6 +58,7 @@ def command(
     files: tuple[str, ...],
     text: str | None,
     model: str | None,
+    rule_files: tuple[str, ...],
     form: str | None,
     out: str | None,
     labels: tuple[str, ...],
@@ -73,7 +75,7 @@ def command(
         raise click.UsageError("Give --text or files, not both.")
     files = files or (("-",) if text is None else ())
     notes = Notes()
-    with open_output(out, files) as stream:
+    with open_output(out, (*files, *rule_files)) as stream:
         form = form or ("text" if stream.isatty() else "jsonl")
         records = reader.read(files, notes) if text is None else _given(text, reader.lines)
         if may_pause(files):
@@ -82,7 +84,7 @@ def command(
             first, pending = _peek(batches(records, bad_records.goes_on_after))
             if not first:  # a bad file is refused before the model loads
                 bad_records.conclude(0)
-        tagger = load_tagger(model)
+        tagger = load_tagger(model, rule_files)
         _check_labels(labels, tagger.labels)
 
         names: list[str] = []

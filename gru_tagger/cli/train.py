@@ -30,7 +30,7 @@ _POSITIVE = click.IntRange(min=1)
     type=click.Path(path_type=Path, file_okay=False),
     help="The model folder to write.",
 )
-@click.option("--init", metavar="none|DIR", help="Where to start.  [default: the bundled model]")
+@click.option("--init", metavar="NAME|DIR|none", help="Where to start.  [default: english]")
 @click.option("--add-labels", is_flag=True, help="Keep the labels of --init that TRAIN lacks.")
 @click.option(
     "--model-labelled",
@@ -88,16 +88,16 @@ def command(
     settings = {name: value for name, value in shape.items() if value is not None}
     options = Options(init, add_labels, (), epochs, learning_rate, seed, vectors, settings)
 
-    def read(paths: tuple[str, ...], **options: Any) -> Corpus:
-        corpus = relabel(read_corpus(*paths, **options), mapping, ignore)
+    def read(paths: tuple[str, ...], **how: Any) -> Corpus:
+        corpus = relabel(read_corpus(*paths, **how), mapping, ignore)
         report([*corpus.notes, *unlabelled_runs(corpus)])
         if not corpus.labels:
             raise InputError(f"{', '.join(paths)}: found no entity to learn from or to score.")
         return corpus
 
     with claimed(out, resume, overwrite) as checkpoint:
-        if not options.starts_fresh:
-            StoredModel.read(init)  # a bad folder is refused before the long wait
+        if not options.starts_fresh:  # a bad folder is refused before the long wait
+            options = replace(options, stored_init=StoredModel.read(init))
         corpus, dev_corpus = read(files, **reading), read(dev, **reading) if dev else None
         if model_labelled:
             options = replace(options, model_labelled=read(model_labelled))

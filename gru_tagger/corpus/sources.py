@@ -43,6 +43,7 @@ class Source:
     name: str
     open_bytes: Callable[[], AbstractContextManager[Any]]
     encoding: str | None = None
+    encoding_remedy: str = "Name its encoding with --encoding, such as latin-1, cp1252 or utf-16."
 
     @property
     def plain_name(self) -> str:
@@ -147,7 +148,7 @@ class Source:
     def _undecodable(self, line: int | None) -> InputError:
         return InputError(
             f"{self.name}{f':{line}' if line else ''}: not {self._codec} text. "
-            "Name its encoding with --encoding, such as latin-1, cp1252 or utf-16."
+            + self.encoding_remedy
         )
 
     def _too_long(self, line: int) -> InputError:

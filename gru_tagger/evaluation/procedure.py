@@ -15,15 +15,16 @@ from gru_tagger.evaluation.tables import unknown_labels_sentence
 
 
 class SystemPaths(NamedTuple):
-    """A model's folder or a file of predictions, with the column of its tags."""
+    """A model and further rules for it, or a file of predictions and the column of its tags."""
 
-    model: Path | None = None
+    model: str | None = None
     predictions: Path | None = None
     column: str | None = None
+    rule_files: Sequence[str] = ()
 
     @property
     def is_given(self) -> bool:
-        return self.model is not None or self.predictions is not None
+        return self.model is not None or self.predictions is not None or bool(self.rule_files)
 
 
 class Evaluation(NamedTuple):
@@ -43,21 +44,21 @@ def evaluate(
     *,
     reading: dict[str, Any],
     rules: LabelRules,
-    run_model: Callable[[Path | None, Corpus, LabelRules], System],
+    run_model: Callable[[SystemPaths, Corpus, LabelRules], System],
     report: Callable[[Iterable[str]], None],
 ) -> Evaluation:
     """Scores a system. If none is given, that is the gold's second tag column or the default model.
 
     Args:
         reading: The options of `read_corpus`, for every file.
-        run_model: Tags the gold with the model in a folder, or with the default one for None.
+        run_model: Tags the gold with a model, which is the default one if none is named.
         report: Takes notes as they arise, since they may explain an error that follows.
     """
     gold_name = ", ".join(map(str, gold_paths))
 
     def system_of(paths: SystemPaths) -> System:
         if paths.predictions is None:
-            return run_model(paths.model, gold, rules)
+            return run_model(paths, gold, rules)
         output = read_output(paths.predictions, gold_files, reading, paths.column)
         report(output.notes)
         if reading.get("skip_bad"):

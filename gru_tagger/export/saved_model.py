@@ -28,7 +28,7 @@ def write_signature(pipeline: Pipeline, serve: Callable, folder: Path) -> None:
     module = tf.Module()
     # The variables alone: the Keras model would bring its optimizer's state along.
     module.weights = [w.value for w in pipeline.model.weights if w.name != "spellings"]
-    module.featurizer, module.serve = pipeline.featurizer, serve
+    module.featurizer, module.matcher, module.serve = pipeline.featurizer, pipeline.matcher, serve
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     try:
         tf.saved_model.save(module, str(folder), {"serving_default": serve}, options)
@@ -43,7 +43,7 @@ def _serve(pipeline: Pipeline, texts: tf.Tensor) -> dict[str, tf.Tensor]:
     spans = pipeline.find_spans(tokens)
     row = tf.gather(tokens.document, spans.first)
 
-    columns = {"label": tf.gather(list(pipeline.tagset.labels), spans.label), "score": spans.score}
+    columns = {"label": tf.gather(pipeline.labels, spans.label), "score": spans.score}
     columns["start"], columns["end"] = tokens.offsets(spans.first, spans.last, code_points)
     columns["start_utf16"], columns["end_utf16"] = tokens.offsets(spans.first, spans.last, _utf16)
     # Cut from one joined string: gathering a text for each of its entities would copy it each time.

@@ -21,6 +21,11 @@ _FORMAT_VERSION = 2
 
 
 def write_tflite(pipeline: Pipeline, folder: Path) -> None:
+    if pipeline.matcher is not None:
+        raise InputError(
+            "this model has rules, which need text and regular expressions in the graph, and "
+            "TFLite's built-in operations have neither. Export it as a SavedModel, or without them."
+        )
     if not pipeline.long_rows:
         raise InputError(
             "this model has layers of your own, which TFLite's built-in operations cannot run on "

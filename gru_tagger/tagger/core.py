@@ -13,11 +13,14 @@ import tensorflow as tf
 from gru_tagger.batches.examples import Examples
 from gru_tagger.batches.padding import Batches
 from gru_tagger.batches.variation import Variation
-from gru_tagger.documents import Corpus, Document, Entity
+from gru_tagger.documents import Corpus, Document, Entity, sentence_documents, token_tags
 from gru_tagger.errors import InputError
 from gru_tagger.model.embedding import TokenEmbedding
 from gru_tagger.model.network import embedding_of, fit_weighing_tokens, scorer_of, settings_of
 from gru_tagger.model_folder import ModelName, StoredModel
+from gru_tagger.rules.matching import Matcher
+from gru_tagger.rules.reading import RuleSource, read_rules, stored_rules
+from gru_tagger.rules.rule import Rule
 from gru_tagger.runtime import check_process
 from gru_tagger.tagger import storage, token_lists
 from gru_tagger.tagger.building import VectorSource, examples_for, new_embedding, new_model
@@ -36,7 +39,8 @@ class Tagger:
     or the file of a `ModelCheckpoint`.
 
     Attributes:
-        model: The `keras.Model`, which holds all that the tagger knows.
+        model: The `keras.Model`, which holds all that the tagger has learned.
+        rules: The names and expressions that overrule it. See `with_rules`.
         scores: The dev scores that `save` records.
     """
 
@@ -47,6 +51,7 @@ class Tagger:
             raise InputError("a tagger's model must end in its TagScorer, and have no other output")
         self.model = _made_to_fit(model)
         self.scores = scores or {}
+        self.rules: tuple[Rule, ...] = ()
         self._lock = Lock()
 
     @classmethod
@@ -63,7 +68,7 @@ class Tagger:
         """A compiled tagger for the labels and words of a corpus, ready for `model.fit`.
 
         Args:
-            init: A tagger whose layers and weights to start from. It is left unchanged.
+            init: A tagger whose layers, weights and rules to start from. It is left unchanged.
             add_labels: Keep the labels of `init` that the corpus lacks.
             vectors: A GloVe, word2vec or fastText text file, or a spaCy model folder.
             seed: Seeds Python, NumPy and TensorFlow, for a repeatable run.
@@ -75,12 +80,30 @@ class Tagger:
         start = None if init is None else init.model
         examples = examples_for(corpus, start, add_labels)
         token_classes = getattr(corpus, "token_classes", False)
-        return cls(new_model(examples, token_classes, start, vectors, settings))
+        tagger = cls(new_model(examples, token_classes, start, vectors, settings))
+        return (
+            tagger.with_rules(init.rules) if init and init.rules and not token_classes else tagger
+        )
+
+    def with_rules(self, rules: RuleSource) -> "Tagger":
+        """A tagger over the same model, with these rules ahead of any that it has.
+
+        Args:
+            rules: A JSON Lines or CSV file, or a list of such files or of records like
+                `{"label": "PRODUCT", "pattern": "Dune Runner 4"}`.
+        """
+        tagger, distinct = Tagger(self.model, self.scores), dict[tuple, Rule]()
+        for rule in (*read_rules(rules), *self.rules):
+            distinct.setdefault(rule[:4], rule)
+        tagger.rules = tuple(distinct.values())
+        if tagger._matcher and self.token_classes:  # building it checks the rules, too
+            raise InputError("rules mark entities, but this model gives every token a class")
+        return tagger
 
     @property
     def labels(self) -> list[str]:
-        """The labels that it predicts."""
-        return list(scorer_of(self.model).tagset.labels)
+        """The labels that it predicts: the network's, then those of its rules alone."""
+        return list((self._matcher or scorer_of(self.model).tagset).labels)
 
     @property
     def tags(self) -> list[str]:
@@ -141,24 +164,22 @@ class Tagger:
 
     def tag_tokens(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """An IOB2 tag for each token of each list, or its class in a model of token classes."""
-        documents = token_lists.documents_of(sentences)
+        documents = sentence_documents(sentences, "sentences")
         found = self.stream(document.text for document in documents)
-        return [
-            token_lists.tags_of(document, entities, self.token_classes)
-            for document, entities in zip(documents, found, strict=True)
-        ]
+        scheme = None if self.token_classes else "IOB2"
+        return [token_tags(*each, scheme) for each in zip(documents, found, strict=True)]
 
     def tag_probabilities(self, sentences: Iterable[Sequence[str]]) -> list[list[dict[str, float]]]:
-        """For each token of each list, the probability of each tag that `tag_tokens` can give."""
-        return token_lists.probabilities(self.pipeline, token_lists.documents_of(sentences))
+        """For each token of each list, the network's probability of each of its IOB2 tags."""
+        return token_lists.probabilities(self.pipeline, sentence_documents(sentences, "sentences"))
 
     def warm_up(self) -> None:
         """Does the work that the first call would otherwise wait for."""
         self._ready_predictor().warm_up()
 
     def save(self, folder: str | Path) -> None:
-        """Writes `model.keras` and `meta.json`, each whole or not at all. Other files stay."""
-        storage.save_model(self.model, self.scores, Path(folder))
+        """Writes the network, `meta.json` and any rules, each whole or not at all."""
+        storage.save_model(self.model, self.scores, self.rules, Path(folder))
 
     def export(self, folder: str | Path, format: str = "savedmodel") -> Path:
         """Writes a "savedmodel" or "tflite" as the next version in `folder`; returns its path."""
@@ -181,7 +202,14 @@ class Tagger:
 
     @cached_property
     def _pipeline(self) -> Pipeline:
-        return Pipeline(self.model)
+        return Pipeline(self.model, self._matcher)
+
+    @cached_property
+    def _matcher(self) -> Matcher | None:
+        if not self.rules:
+            return None
+        labels = scorer_of(self.model).tagset.labels
+        return Matcher(self.rules, embedding_of(self.model).rules, labels)
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -193,8 +221,8 @@ class Tagger:
             return self._predictor
 
     def __getstate__(self) -> dict[str, Any]:
-        stored = vars(self).get("_stored") or storage.stored_copy(self.model, self.scores)
-        return {"_stored": stored, "scores": self.scores}
+        stored = vars(self).get("_stored") or storage.stored_copy(self.model, self.scores, ())
+        return {"_stored": stored, "scores": self.scores, "rules": self.rules}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=Lock())
@@ -206,22 +234,29 @@ class Tagger:
             parts[1] = f"{settings.layers} x {settings.units} {settings.cell.upper()} units"
         if vectors:
             parts.append(f"{vectors.rows - 1:,} word vectors")
+        if self.rules:
+            parts.append(f"{len(self.rules):,} rules")
         if "dev" in self.scores:
             parts.append(f"dev F1 {100 * self.scores['dev']['f1']:.1f}")
         return f"Tagger({', '.join(parts)})"
 
 
-def load(folder: ModelName = None) -> Tagger:
-    """The model in a folder, or a bundled one by name: "english" by default.
+def load(folder: ModelName = None, rules: RuleSource | None = None) -> Tagger:
+    """The model in a folder, or a bundled one: "english", the default, or "english_detailed".
 
     Loading runs no code from the folder.
+
+    Args:
+        rules: Further rules, as `Tagger.with_rules` takes them.
     """
-    return load_stored(StoredModel.read(folder))
+    return load_stored(StoredModel.read(folder), () if rules is None else read_rules(rules))
 
 
-def load_stored(stored: StoredModel) -> Tagger:
+def load_stored(stored: StoredModel, further_rules: Sequence[Rule] = ()) -> Tagger:
     check_process()
-    return Tagger(storage.load_model(stored), stored.meta.get("scores"))
+    rules = [*further_rules, *stored_rules(stored)]
+    tagger = Tagger(storage.load_model(stored), stored.meta.get("scores"))
+    return tagger.with_rules(rules) if rules else tagger
 
 
 def build_embedding(

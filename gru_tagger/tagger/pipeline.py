@@ -9,6 +9,7 @@ import tensorflow as tf
 from gru_tagger.model import inputs
 from gru_tagger.model.lattice import Lattice
 from gru_tagger.model.network import embedding_of, honours_windows, scorer_of
+from gru_tagger.rules.matching import NO_ENTITY, Matcher, touches
 from gru_tagger.text.features import Features, Featurizer
 from gru_tagger.text.ranges import indices, spread
 from gru_tagger.text.tokenizer import Tokens, read_word, tokenize
@@ -30,12 +31,13 @@ class Spans(NamedTuple):
 
 
 class Pipeline:
-    """Runs a model over texts."""
+    """Runs a model and its rules over texts."""
 
-    def __init__(self, model: keras.Model) -> None:
-        self.model = model
+    def __init__(self, model: keras.Model, matcher: Matcher | None = None) -> None:
+        self.model, self.matcher = model, matcher
         self.embedding, self.scorer = embedding_of(model), scorer_of(model)
         self.tagset = self.scorer.tagset
+        self.labels = list(self.tagset.labels if matcher is None else matcher.labels)
         self.long_rows = honours_windows(model)
         vectors = self.embedding.vectors
         self.featurizer = Featurizer(
@@ -50,7 +52,8 @@ class Pipeline:
         windows = cut_windows(tokens, self.embedding.windowing)
         empty = [tf.zeros([0], tf.int32), tf.zeros([0])]
         spans = self.read_spans(*self._by_blocks(tokens, windows, decode, empty))
-        return _stitch(spans, windows)
+        spans = _stitch(spans, windows)
+        return spans if self.matcher is None else _overruled(spans, tokens, self.matcher)
 
     def tag_probabilities(self, tokens: Tokens) -> tf.Tensor:
         """`[tokens, tags]`, each token's from the window in whose core it is."""
@@ -171,3 +174,15 @@ def _stitch(spans: Spans, windows: Windows) -> Spans:
     reached = tf.math.unsorted_segment_max(tf.where(owned, last, -1), window + 1, tf.size(ends) + 1)
     kept = indices(owned & (first > tf.gather(reached, window)))
     return Spans(*(tf.gather(x, kept) for x in (first, last, spans.label, spans.score)))
+
+
+def _overruled(spans: Spans, tokens: Tokens, matcher: Matcher) -> Spans:
+    """The rules' entities, and those of the network that touch no match."""
+    matches, taken = matcher(tokens)
+    label = tf.gather(matcher.label_of_rule, matches.rule)
+    ruled = Spans(matches.first, matches.last, label, tf.ones_like(label, tf.float32))
+    both = Spans(*(tf.concat(pair, 0) for pair in zip(spans, ruled, strict=True)))
+    stays = tf.concat([~touches(spans.first, spans.last, taken), tf.not_equal(label, NO_ENTITY)], 0)
+    kept = indices(stays)
+    kept = tf.gather(kept, tf.argsort(tf.gather(both.first, kept)))
+    return Spans(*(tf.gather(column, kept) for column in both))

@@ -2,12 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, count, islice, pairwise, repeat
 from threading import Lock, Thread, main_thread
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -16,7 +15,7 @@ from gru_tagger.documents import MAX_CHARACTERS, Entity
 from gru_tagger.errors import InputError
 from gru_tagger.tagger.graphs import on_one_thread, trace
 from gru_tagger.tagger.pipeline import Pipeline
-from gru_tagger.tagger.short_texts import SIZES, ShortTexts, is_short
+from gru_tagger.tagger.short_texts import SIZES, Run, ShortTexts, is_short
 from gru_tagger.text.tokenizer import code_points, encode
 
 _CHUNK_CHARACTERS = 72_000  # about one block
@@ -24,7 +23,6 @@ _MAX_WORKERS = 16  # each holds a block in memory, and Python cannot feed many m
 _CALLS_BEFORE_COMPILING = 20
 
 Results = list[list[Entity]]
-Run = Callable[[tf.Tensor], tuple[Any, Any]]  # the entities' columns, and their scores
 
 
 class Predictor:
@@ -35,7 +33,7 @@ class Predictor:
     """
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline, self._labels = pipeline, np.array(pipeline.tagset.labels, object)
+        self._pipeline, self._labels = pipeline, np.array(pipeline.labels, object)
         self._threaded = trace(partial(_find_entities, pipeline))
         self._on_one_thread = trace(partial(on_one_thread, self._threaded))
         self._short: Run | None = None
@@ -80,7 +78,7 @@ class Predictor:
         with self._compiling:
             if self._short is not None or not (pipeline.long_rows and is_one_window):
                 return
-            short = ShortTexts(pipeline)
+            short = ShortTexts(pipeline, self._on_one_thread)
             for size in SIZES:
                 if not main_thread().is_alive():  # the program is waiting to end
                     return

@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,8 @@ import keras
 
 from gru_tagger.errors import InputError
 from gru_tagger.model.network import TaggerModel, embedding_of, scorer_of, settings_of
-from gru_tagger.model_folder import FORMAT_VERSION, META_FILE, NETWORK_FILE, StoredModel
+from gru_tagger.model_folder import FORMAT_VERSION, META_FILE, NETWORK_FILE, RULES_FILE, StoredModel
+from gru_tagger.rules.rule import Rule, as_json_lines
 from gru_tagger.staging import staged
 
 # The settings of a layer that size its weights.
@@ -22,7 +23,9 @@ _SIZES = {"units", "width", "filters", "word_units", "rows", "size", "word_bytes
 _SIZES |= {"input_dim", "output_dim"}
 
 
-def save_model(model: keras.Model, scores: dict[str, Any], folder: Path) -> None:
+def save_model(
+    model: keras.Model, scores: dict[str, Any], rules: Sequence[Rule], folder: Path
+) -> None:
     scorer, embedding, settings = scorer_of(model), embedding_of(model), settings_of(model)
     meta = {
         "format_version": FORMAT_VERSION,
@@ -30,6 +33,7 @@ def save_model(model: keras.Model, scores: dict[str, Any], folder: Path) -> None
         "token_classes": scorer.token_classes,
         "settings": settings and asdict(settings),
         "text": asdict(embedding.rules) | asdict(embedding.windowing),
+        "rules": bool(rules),
         "scores": scores,
     }
     # A second model over the same layers leaves the optimizer's state behind.
@@ -37,11 +41,14 @@ def save_model(model: keras.Model, scores: dict[str, Any], folder: Path) -> None
     with staged(folder / META_FILE) as text, staged(folder / NETWORK_FILE) as network:
         text.write_text(json.dumps(meta, indent=2) + "\n")
         uncompiled.save(network)
+        if rules:
+            with staged(folder / RULES_FILE) as lines:
+                lines.write_bytes(as_json_lines(rules))
 
 
-def stored_copy(model: keras.Model, scores: dict[str, Any]) -> StoredModel:
+def stored_copy(model: keras.Model, scores: dict[str, Any], rules: Sequence[Rule]) -> StoredModel:
     with TemporaryDirectory() as folder:
-        save_model(model, scores, Path(folder))
+        save_model(model, scores, rules, Path(folder))
         return StoredModel.read(Path(folder))
 
 

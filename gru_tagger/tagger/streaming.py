@@ -70,6 +70,8 @@ class StreamingTagger:
         settings = settings_of(tagger.model)
         if settings is None:
             raise InputError("only a network of Tagger.build can stream, not one of your own")
+        if tagger.rules:
+            raise InputError("rules need a whole text. To stream without them, pass Tagger(model).")
         if settings.bidirectional:
             raise InputError(
                 "this model is bidirectional, so it needs the end of a text to tag its start. "

@@ -1,27 +1,16 @@
-"""Answers for text that comes as lists of tokens, which need not be the model's own tokens."""
+"""Tags' probabilities for lists of tokens, which need not be the model's own tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import tensorflow as tf
 
-from gru_tagger.documents import Document, Entity, snap_to_tokens, string_lists
+from gru_tagger.documents import Document
 from gru_tagger.model.tagset import BEGIN, SINGLE
-from gru_tagger.schemes import OUTSIDE, spans_to_tags
+from gru_tagger.schemes import OUTSIDE
 from gru_tagger.tagger.pipeline import Pipeline
-from gru_tagger.text.tokenizer import code_points, encode
+from gru_tagger.text.tokenizer import encode
 
 _SENTENCES_A_CALL = 1000
-
-
-def documents_of(sentences: Iterable[Sequence[str]]) -> list[Document]:
-    return [Document.from_words(words) for words in string_lists(sentences, "sentences")]
-
-
-def tags_of(document: Document, entities: Sequence[Entity], token_classes: bool) -> list[str]:
-    spans = (span for span, _ in snap_to_tokens(entities, document.tokens))
-    tags = spans_to_tags(spans, len(document.tokens))
-    return [tag[2:] or tag for tag in tags] if token_classes else tags
 
 
 def probabilities(
@@ -34,8 +23,7 @@ def probabilities(
         some = documents[first : first + _SENTENCES_A_CALL]
         tokens = pipeline.tokenize(encode(document.text for document in some))
         table = pipeline.tag_probabilities(tokens).numpy() @ merging
-        every = tf.range(len(table))
-        starts, ends = (x.numpy() for x in tokens.offsets(every, every, code_points))
+        starts, ends = (x.numpy() for x in tokens.every_offset())
         edges = tokens.first_token.numpy()
         for document, low, high in zip(some, edges, edges[1:], strict=False):
             own = []
@@ -50,7 +38,7 @@ def probabilities(
 
 
 def _simpler_tags(pipeline: Pipeline) -> tuple[list[str], np.ndarray]:
-    """The tags that `tags_of` gives, and a matrix that adds BIOES probabilities up to theirs."""
+    """The tags of `Tagger.tag_tokens`, and a matrix that adds BIOES probabilities up to theirs."""
     tagset = pipeline.tagset
 
     def simpler(tag: int) -> str:

@@ -42,6 +42,11 @@ class Tokens(NamedTuple):
         start = tf.gather(ends, tf.gather(self.place, first)) - first_length - origin
         return start, tf.gather(ends, tf.gather(self.place, last)) - origin
 
+    def every_offset(self) -> tuple[tf.Tensor, tf.Tensor]:
+        """Where each token starts and ends in its text, in code points."""
+        every = tf.range(tf.size(self.word))
+        return self.offsets(every, every, code_points)
+
 
 def code_points(strings: tf.Tensor) -> tf.Tensor:
     """Each string's length as Python counts it."""

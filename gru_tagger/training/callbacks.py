@@ -1,4 +1,4 @@
-"""The callback that scores a tagger during `fit`."""
+"""Scoring a tagger on dev during `fit`, and tuning its scores there."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -7,9 +7,11 @@ import keras
 import numpy as np
 
 from gru_tagger.documents import Document, Entity
-from gru_tagger.evaluation import matches, score
+from gru_tagger.evaluation import Scores, matches, score
 from gru_tagger.model.network import scorer_of
 from gru_tagger.tagger.core import Tagger
+
+_LOWEST_F1 = 0.25  # below it, the odds move no further
 
 
 class EntityF1(keras.callbacks.Callback):
@@ -17,7 +19,7 @@ class EntityF1(keras.callbacks.Callback):
 
     It also calibrates the tagger's entity scores on the same documents. List it before the
     callbacks that read `val_f1`, and give those `mode="max"`. It always scores the model that is
-    being fitted, even if that is no longer the tagger's, as in a search over models.
+    being fitted, without rules, even if that is no longer the tagger's, as in a search over models.
 
     Args:
         labels: Score only these, where `dev` does not mark all that the tagger finds.
@@ -27,22 +29,43 @@ class EntityF1(keras.callbacks.Callback):
         self, tagger: Tagger, dev: Sequence[Document], labels: Collection[str] | None = None
     ) -> None:
         super().__init__()
-        self._tagger, self._dev, self._labels = tagger, dev, labels
+        self._tagger = Tagger(tagger.model) if tagger.rules else tagger
+        self._dev, self._labels = dev, labels
 
     def on_train_begin(self, logs: dict[str, Any] | None = None) -> None:
         if scorer_of(self._tagger.model) not in self.model.layers:
             self._tagger = Tagger(self.model)
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
-        calibration = scorer_of(self._tagger.model).calibration
-        calibration.assign([1.0, 0.0])
-        predicted = self._tagger.predict([document.text for document in self._dev])
-        if self._labels is not None:
-            predicted = only_labels(predicted, self._labels)
-        calibration.assign(fit_calibration(*matches(self._dev, predicted)))
-        scores = score(self._dev, predicted)
+        scores = calibrate(self._tagger, self._dev, self._labels)
         if logs is not None:
             logs.update(val_f1=scores.f1, val_precision=scores.precision, val_recall=scores.recall)
+
+
+def calibrate(tagger: Tagger, dev: Sequence[Document], labels: Collection[str] | None) -> Scores:
+    """Fits the tagger's entity scores to `dev`, and returns how well it does there."""
+    calibration = scorer_of(tagger.model).calibration
+    calibration.assign([1.0, 0.0])
+    predicted = tagger.predict([document.text for document in dev])
+    if labels is not None:
+        predicted = only_labels(predicted, labels)
+    calibration.assign(fit_calibration(*matches(dev, predicted)))
+    return score(dev, predicted)
+
+
+def lean_to_recall(
+    tagger: Tagger, dev: Sequence[Document], labels: Collection[str], f1: float
+) -> None:
+    """Lowers the odds of O, unless that costs F1 on dev.
+
+    A guess raises F1 if its chance is above half of F1, which in a hard task is far below even.
+    """
+    scorer = scorer_of(tagger.model)
+    before, bias = scorer.get_weights(), scorer.bias.numpy()
+    bias[0] -= np.log(2 / max(f1, _LOWEST_F1) - 1)
+    scorer.bias.assign(bias)
+    if calibrate(tagger, dev, labels).f1 < f1:
+        scorer.set_weights(before)
 
 
 def only_labels(predicted: list[list[Entity]], labels: Collection[str]) -> list[list[Entity]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gru_tagger.documents import Document
 from gru_tagger.errors import InputError
+from gru_tagger.model_folder import StoredModel
 from gru_tagger.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Options:
     seed: int = 0
     vectors: "Vectors | str | Path | None" = None
     settings: dict[str, Any] = field(default_factory=dict)
+    stored_init: StoredModel | None = None  # `init`, if its files have been read already
 
     def __post_init__(self) -> None:
         if unknown := set(self.settings) - {each.name for each in fields(Settings)}:

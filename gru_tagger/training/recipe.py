@@ -14,10 +14,11 @@ from gru_tagger.batches.variation import Variation
 from gru_tagger.documents import Corpus, Document
 from gru_tagger.evaluation import score
 from gru_tagger.model.network import embedding_of, scorer_of, settings_of
+from gru_tagger.model_folder import StoredModel
 from gru_tagger.runtime import check_process
 from gru_tagger.tagger.building import examples_for, new_model
-from gru_tagger.tagger.core import Tagger, load
-from gru_tagger.training.callbacks import EntityF1, only_labels
+from gru_tagger.tagger.core import Tagger, load_stored
+from gru_tagger.training.callbacks import EntityF1, lean_to_recall, only_labels
 from gru_tagger.training.checkpoint import Checkpoint
 from gru_tagger.training.holdout import hold_out
 from gru_tagger.training.mixing import free_of, keep_labels, mix
@@ -51,7 +52,8 @@ def follow_recipe(
         note: Takes remarks on the data.
     """
     check_process()
-    init = _starting_tagger(options)
+    given = _starting_tagger(options)
+    init = given and Tagger(given.model)  # rules play no part in training
     if dev is None:
         corpus, dev = hold_out(corpus, options.seed)
         note(
@@ -101,14 +103,22 @@ def follow_recipe(
         verbose=0,
     )
     if dev:
+        lean_to_recall(tagger, dev, scored_labels, checkpoint.best_f1)
         tagger.scores = {"epoch": checkpoint.best_epoch} | _scores(tagger, init, dev, scored_labels)
+    if given and given.rules and not corpus.token_classes:
+        note(
+            f"the new model keeps the {len(given.rules):,} rules of --init; dev F1 is without them."
+        )
+        return tagger.with_rules(given.rules)
     return tagger
 
 
 def _starting_tagger(options: Options) -> Tagger | None:
     if options.starts_fresh:
         return None
-    return options.init if isinstance(options.init, Tagger) else load(options.init)
+    if isinstance(options.init, Tagger):
+        return options.init
+    return load_stored(options.stored_init or StoredModel.read(options.init))
 
 
 def default_schedule(corpus: Sequence[Document], init: Tagger | None = None) -> tuple[int, float]:

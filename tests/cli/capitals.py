@@ -33,6 +33,6 @@ if __name__ == "__main__":
     from gru_tagger.cli import main, tag
     from gru_tagger.terminal import ProgressLine
 
-    tag.load_tagger = lambda folder: Capitals()
+    tag.load_tagger = lambda model, rules: Capitals()
     ProgressLine.QUIET_SECONDS = 0
     main(["tag", *sys.argv[1:]])

@@ -32,7 +32,7 @@ def run():
 @pytest.fixture
 def capitals(monkeypatch):
     tagger = Capitals()
-    monkeypatch.setattr("gru_tagger.cli.tag.load_tagger", lambda folder: tagger)
+    monkeypatch.setattr("gru_tagger.cli.tag.load_tagger", lambda model, rules: tagger)
     return tagger
 
 

@@ -24,9 +24,7 @@ def spark(root):
         yield session
 
 
-def test_two_workers_agree_with_predict_and_load_once(
-    spark, small_folder, small_tagger, texts, tmp_path
-):
+def test_two_workers_agree_with_predict_and_load_once(spark, small_tagger, texts, tmp_path):
     @functions.pandas_udf("array<int>")
     def worker_and_loads(entities):
         from gru_tagger.spark import _load
@@ -34,18 +32,21 @@ def test_two_workers_agree_with_predict_and_load_once(
         return entities.map(lambda _: [os.getpid(), _load.cache_info().misses])
 
     rows = spark.sparkContext.parallelize(list(enumerate([None, *texts, None])), 6)
-    private = shutil.copytree(small_folder, tmp_path / "model")
+    private = tmp_path / "model"
+    ruled = small_tagger.with_rules([{"label": "DAY", "regex": "[A-Z][a-z]+day"}])
+    ruled.save(private)
     tagged = tag_dataframe(rows.toDF("id int, `a.b` string"), "a.b", private)
     shutil.rmtree(private)  # no worker can read the driver's folder
     first, *found, last = tagged.withColumn("worker", worker_and_loads("entities")).collect()
 
     assert first.entities is None and last.entities is None
     assert [row["a.b"] for row in found] == texts
-    for row, expected in zip(found, small_tagger.predict(texts), strict=True):
+    for row, expected in zip(found, ruled.predict(texts), strict=True):
         assert [e[:4] for e in row.entities] == [e[:4] for e in expected]
         assert [e.score for e in row.entities] == pytest.approx(
             [e.score for e in expected], abs=1e-3
         )
+    assert "DAY" in {entity.label for row in found for entity in row.entities}
     workers, loads = zip(*(row.worker for row in found), strict=True)
     assert len(set(workers)) == 2
     assert set(loads) == {1}

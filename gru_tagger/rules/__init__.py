@@ -1,0 +1,1 @@
+"""Names and regular expressions that overrule the network. Only `matching` needs TensorFlow."""
