@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py DATA --work work [--model DIR] [--systems NAME,...] [PART...]
 
-DATA holds corpora/conll2003 and unlabelled/wikipedia.jsonl.xz. The figures go to
+DATA holds corpora/conll2003, unlabelled/wikipedia.jsonl.xz and taught/. The figures go to
 `benchmark.json` in --work; both sides of each ratio come from the same part.
 """
 
@@ -17,7 +17,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from benchmarks import commands, matrices, scaling, scoring, throughput, training
+from benchmarks import commands, matrices, rules, scaling, scoring, throughput, training
 from gru_tagger.model_folder import bundled_folder
 
 
@@ -46,6 +46,7 @@ def parts(
         "throughput": with_export,
         "start-up": partial(commands.start_up, model),
         "large-file": partial(commands.large_file, texts, model, work),
+        "rules": partial(apart, partial(rules.measure, data, model, work), 1),
         "training": partial(training.measure, conll, work),
         "matrices": partial(apart, partial(matrices.measure, model, conll), 1),
         "scaling": partial(apart, partial(scaling.measure, model), 1),
@@ -62,7 +63,8 @@ def _extra(name: str, folder: Path, corpus: Path, _barrier: Any) -> dict[str, An
 
 def ratios(figures: dict[str, Any]) -> Iterator[tuple[str, float]]:
     if speed := figures.get("throughput"):
-        for ours, peer in (("predict", "spaCy"), ("predict", "BERT"), ("SavedModel", "spaCy")):
+        pairs = [(ours, "spaCy") for ours in ("predict", "detailed", "SavedModel")]
+        for ours, peer in (*pairs, ("predict", "BERT"), ("predict", "spaCy trf")):
             for cores in ("1 core", "2 cores"):
                 mine, theirs = (speed.get(f"{name}, {cores}", {}) for name in (ours, peer))
                 for name in [name for name in theirs if name in mine]:
@@ -74,6 +76,14 @@ def ratios(figures: dict[str, Any]) -> Iterator[tuple[str, float]]:
         for name, count in product(("tag", "tag once started"), (1, 2)):
             ratio = large[f"{name}, {count}"] / large[f"predict, {count}"]
             yield f"{name} / predict, cores: {count}", ratio
+    if ruled := figures.get("rules"):
+        for ours, peer in (
+            ("predict with rules", "predict"),
+            ("predict with rules", "spaCy with EntityRuler"),
+            ("seconds to load rules", "seconds to load EntityRuler"),
+            ("component", "spaCy"),
+        ):
+            yield f"{ours} / {peer}", ruled[ours] / ruled[peer]
     if run := figures.get("training"):
         yield "training time / spaCy's", run["seconds"] / run["spaCy seconds"]
 

@@ -20,7 +20,7 @@ BERT = "dslim/bert-base-NER"
 REQUEST_TEXTS = 32
 
 
-def tagger(folder: Path | None) -> Predict:
+def tagger(folder: str | Path | None) -> Predict:
     import gru_tagger
 
     loaded = gru_tagger.load(folder)
@@ -57,13 +57,28 @@ def saved_model(version: Path) -> Predict:
     return predict
 
 
-def spacy_ner(name: str | Path, sample: Sequence[str] = ()) -> Predict:
-    """Only the NER component, at the batch size that is fastest on the sample."""
+def spacy_pipeline(name: str | Path) -> Any:
+    """Only the NER component, and the encoder that it listens to, if any."""
     import spacy
 
     unneeded = ["tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
     # The released pipelines' NER has its own encoder; one trained here listens to tok2vec.
-    nlp = spacy.load(name, exclude=unneeded + ["tok2vec"] * isinstance(name, str))
+    return spacy.load(name, exclude=unneeded + ["tok2vec"] * isinstance(name, str))
+
+
+def spacy_ner(name: str | Path, sample: Sequence[str] = ()) -> Predict:
+    return through(spacy_pipeline(name), sample)
+
+
+def spacy_trf(sample: Sequence[str]) -> Predict:
+    import torch
+
+    torch.set_num_threads(1)
+    return spacy_ner("en_core_web_trf", sample)
+
+
+def through(nlp: Any, sample: Sequence[str] = ()) -> Predict:
+    """A spaCy pipeline, at the batch size that is fastest on the sample."""
 
     def predict(words_a_batch: int, texts: Sequence[str]) -> list[list[Entity]]:
         size = max(1, 6 * words_a_batch * len(texts) // max(sum(map(len, texts)), 1))

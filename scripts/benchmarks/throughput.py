@@ -18,7 +18,7 @@ Figures = dict[str, float]
 
 ROUNDS = 3  # each figure is the median of so many
 # A slow system gets one text in so many, and other ones in each round.
-_SHARES = {"spaCy": 3, "BERT": 48}
+_SHARES = {"spaCy": 3, "BERT": 48, "spaCy trf": 48}
 _WIKIPEDIA_WORDS = 100_000
 _BULK = ("articles", "lines", "Wikipedia")
 
@@ -33,6 +33,8 @@ def measure(
         "predict": partial(systems.tagger, model),
         "SavedModel": partial(systems.saved_model, export),
         "spaCy": partial(systems.spacy_ner, "en_core_web_sm", sample),
+        "detailed": partial(systems.tagger, "english_detailed"),
+        "spaCy trf": partial(systems.spacy_trf, sample[:2]),
         "BERT": partial(systems.bert, sample[:3]),
         "textbook": partial(baselines.textbook, train),
         "CRFsuite": partial(baselines.crfsuite, train),
@@ -42,7 +44,7 @@ def measure(
     for name in names or loaders:
         run = partial(_time_system, loaders[name], conll, wikipedia, _SHARES.get(name, 1))
         (figures[f"{name}, 1 core"],) = on_cores([cores[:1]], run)
-        if name in ("predict", "SavedModel"):
+        if name in ("predict", "detailed", "SavedModel"):
             (figures[f"{name}, 2 cores"],) = on_cores([cores], run)
         else:
             both = on_cores([[core] for core in cores], run)
