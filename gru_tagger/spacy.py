@@ -17,10 +17,12 @@ from gru_tagger.model_folder import StoredModel
 from gru_tagger.rules.reading import read_rules, stored_rules
 from gru_tagger.rules.rule import Rule, merged_labels
 from gru_tagger.runtime import start_tensorflow
+from gru_tagger.schemes import OUTSIDE
 
 try:
     import srsly
     from spacy.language import Language
+    from spacy.scorer import get_ner_prf
     from spacy.tokens import Doc, Span, Token
 except ImportError as error:
     raise missing_extra("The spaCy component", "spacy") from error
@@ -44,7 +46,8 @@ class TaggerComponent:
     """
 
     def __init__(self, model: str, rules: str | None, labels: dict[str, str | None]) -> None:
-        self._model, self._rules, self._renamed = model, rules, labels
+        self._model, self._rules = model, rules
+        self._renamed = {old: None if new == OUTSIDE else new for old, new in labels.items()}
         if not Span.has_extension("score"):
             Span.set_extension("score", default=None)
 
@@ -85,6 +88,9 @@ class TaggerComponent:
             _add_entities(doc, [e._replace(label=label) for e, label in renamed if label])
             yield doc
 
+    def score(self, examples: Iterable[Any], **_: Any) -> dict[str, Any]:
+        return get_ner_prf(examples)
+
     def to_disk(self, path: str | Path, **_: Any) -> None:
         self.tagger.save(path)
 
@@ -111,6 +117,7 @@ class TaggerComponent:
     default_config={"model": "english", "rules": None, "labels": {}},
     assigns=["doc.ents", "token.ent_type", "token.ent_iob"],
     retokenizes=True,
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_component(
     nlp: Language, name: str, model: str, rules: str | None, labels: dict[str, str | None]

@@ -29,7 +29,7 @@ from gru_tagger.model.windowed import WindowDropout
 from gru_tagger.model_folder import META_FILE, NETWORK_FILE, PART_FILE, StoredModel
 from gru_tagger.settings import Windowing
 from gru_tagger.tagger.building import new_model
-from gru_tagger.training.callbacks import fit_calibration, only_labels
+from gru_tagger.training.callbacks import fit_calibration, uncalibrated
 from gru_tagger.training.checkpoint import Checkpoint
 from gru_tagger.training.progress import ShowProgress
 from gru_tagger.vectors import Vectors, read_vectors
@@ -113,12 +113,9 @@ def teach(
 
 def calibrate(tagger: Tagger, corpora: Iterable[Corpus]) -> None:
     """Fits the scores to these corpora, each on the labels that it marks."""
-    calibration, outcomes = tagger.pipeline.scorer.calibration, []
-    calibration.assign([1.0, 0.0])
-    for corpus in corpora:
-        found = tagger.predict(document.text for document in corpus)
-        outcomes.append(matches(corpus, only_labels(found, corpus.labels)))
-    calibration.assign(fit_calibration(*map(np.concatenate, zip(*outcomes, strict=True))))
+    outcomes = [matches(each, uncalibrated(tagger, each, each.labels)) for each in corpora]
+    fitted = fit_calibration(*map(np.concatenate, zip(*outcomes, strict=True)))
+    tagger.pipeline.scorer.calibration.assign(fitted)
 
 
 def borrow(folder: Path, lender: Path) -> None:

@@ -13,14 +13,14 @@ from gru_tagger.text.tokenizer import Tokens
 from gru_tagger.tokens import Gap
 
 MAX_EXPRESSIONS = 2000
-_RETRIED_TOKENS = 12  # the longest match that is still found behind one that splits a token
+_RETRIED_TOKENS = 12  # the longest match that is still found behind another
 _BLANK_FOR = {Gap.NONE: "", Gap.SPACE: " ", Gap.TAB: " ", Gap.LINE: "\n", Gap.BLANK_LINE: "\n"}
 _EDGE = "\x02"  # a control character, so in no token
-# Spaces, but for those in a quotation, an escape or a class.
-_SPACES = re.compile(
-    r"(\\Q.*?(?:\\E|$)|\\[^ ]|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^]\\])*\])|(?:\\? )+", re.S
+# The parts of an expression: a run of spaces, a quotation, an escape, a class, or a character.
+_PART = re.compile(
+    r"(?:\\? |\\t)+|\\Q.*?(?:\\E|\Z)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^]\\])*\]|[*+]\?|.", re.S
 )
-_BETWEEN_ANCHORS = re.compile(r"(\(\?i\))?\^((?:\\.|[^\\])*)\$", re.S)
+_SPACES = (" ", "\\ ", "\\t")
 
 
 class Expressions:
@@ -33,6 +33,7 @@ class Expressions:
                 "expressions. Names need none: give each as a pattern."
             )
         self._patterns = [_checked_pattern(rule) for rule in rules]
+        self._may_stop_early = [_may_stop_early(pattern) for pattern in self._patterns]
 
     def __call__(self, tokens: Tokens) -> Matches:
         every = tf.range(tf.size(tokens.word))
@@ -54,8 +55,11 @@ class Expressions:
         is_whole = tf.gather(starts, found.first) >= tf.gather(start, touching)
         is_whole &= tf.gather(ends, found.last) <= tf.gather(end, touching)
 
+        # RE2 knows nothing of tokens, so a match that splits one may have hidden a whole one.
+        is_sure = is_whole & ~tf.gather(self._may_stop_early, found.rule)
+
         def retried() -> Matches:
-            runs = _runs_starting_in(found.at(indices(~is_whole)), tokens)
+            runs = _runs_starting_in(found.at(indices(~is_sure)), tokens)
             start = tf.gather(starts, runs.first)
             length = tf.gather(ends, runs.last) - start
             written = tf.strings.substr(tf.strings.reduce_join(texts), start, length)
@@ -63,8 +67,7 @@ class Expressions:
             fits = list(map(tf.strings.regex_full_match, parts, self._patterns))
             return runs.at(indices(tf.concat(fits, 0)))  # runs are in the order of their rules
 
-        # RE2 knows nothing of tokens, so a match that splits one may have hidden a whole one.
-        hidden = tf.cond(tf.reduce_all(is_whole), Matches.none, retried)
+        hidden = tf.cond(tf.reduce_all(is_sure), Matches.none, retried)
         return found.at(indices(is_whole)).plus(hidden)
 
     def _search(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
@@ -93,17 +96,27 @@ def _runs_starting_in(matches: Matches, tokens: Tokens) -> Matches:
     return Matches(first, first + offset, tf.gather(rule, owner))
 
 
+def _may_stop_early(expression: str) -> bool:
+    """RE2 takes the first alternative that fits, not the longest. A lazy one is meant to."""
+    parts = set(_PART.findall(expression))
+    return "|" in parts and parts.isdisjoint(["*?", "+?", "^", "$"])
+
+
+def _rewritten(expression: str) -> str:
+    parts = _PART.findall(expression)
+    if {"^", "$"} <= set(parts) and not re.search(r"\(\?[isU]*m", expression):
+        parts = [part for part in parts if part not in ("^", "$")]  # every rule means as much
+    return "".join(r"\s" if part.startswith(_SPACES) else part for part in parts)
+
+
 def _checked_pattern(rule: Rule) -> str:
-    pattern = rule.text
-    if anchored := _BETWEEN_ANCHORS.fullmatch(pattern):  # it says what every rule does anyway
-        pattern = (anchored[1] or "") + anchored[2]
-    pattern = "(?i)" * rule.ignore_case + _SPACES.sub(lambda found: found[1] or r"\s", pattern)
+    pattern = "(?i)" * rule.ignore_case + _rewritten(rule.text)
     try:
         tf.strings.regex_full_match("", pattern)
     except tf.errors.InvalidArgumentError as error:
         cause = error.message.rpartition(", error: ")[2].partition(" [Op:")[0]
         raise InputError(
-            f"{rule.place}: not a regular expression that RE2 can run: {cause}. "
-            "RE2 has no look-ahead, look-behind or back-references."
+            f"{rule.place}: not a regular expression that RE2 can run: {cause}. RE2 has no "
+            r"look-ahead, look-behind or back-references, and writes \u00e9 as \x{e9}."
         ) from error
     return pattern

@@ -1,5 +1,6 @@
 """Finding any number of phrases at once, by walking a tree of their words from every token."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from gru_tagger.tokens import TextRules
 
 _AS_WRITTEN, _ANY_CASE = 1, 2  # the tree's roots; node 0 and word 0 are none
 _LOOK_ALIKES = {"'": "[\u2018\u2019]", '"': "[\u201c\u201d]", "-": "[\u2010\u2013]"}
+_INITIALS = re.compile(r"\b[A-Za-z]\.(?: ?[A-Za-z]\.)+")
+_BEFORE_UNIT = re.compile(r"(?<=[0-9]) (?=[A-Za-z])")
 
 
 class Matches(NamedTuple):
@@ -42,12 +45,14 @@ class Phrases(tf.Module):
     def __init__(self, rules: Sequence[Rule], text_rules: TextRules) -> None:
         super().__init__()
         self.plain_forms = PlainForms()
-        ignores_case = np.array([rule.ignore_case for rule in rules])
+        spelled = [(n, text) for n, rule in enumerate(rules) for text in sorted(_spellings(rule))]
+        owner = np.array([number for number, _ in spelled])
+        ignores_case = np.array([rule.ignore_case for rule in rules])[owner]
         self._roots = [_AS_WRITTEN, _ANY_CASE] if ignores_case.any() else [_AS_WRITTEN]
-        tokens = tokenize(encode(rule.text for rule in rules), text_rules)
+        tokens = tokenize(encode(text for _, text in spelled), text_rules)
         edges = tokens.first_token.numpy()
         if len(empty := np.flatnonzero(np.diff(edges) == 0)):
-            raise InputError(f"{rules[empty[0]].place}: the pattern holds no word or sign.")
+            raise InputError(f"{rules[owner[empty[0]]].place}: the pattern holds no word or sign.")
 
         words, word_of_form = tf.unique(tf.reshape(self._forms(tokens.words), [-1]))
         form = tokens.word.numpy() + len(tokens.words) * ignores_case[tokens.document.numpy()]
@@ -56,8 +61,8 @@ class Phrases(tf.Module):
         roots = np.where(ignores_case, _ANY_CASE, _AS_WRITTEN)
         branches, ends = self._grow(word_of_form.numpy()[form] + 1, edges, roots)
         self.branches = _table(branches, np.arange(len(branches)) + _ANY_CASE + 1)
-        nodes, first_rule = np.unique(ends, return_index=True)
-        self.rule_ending_at = _table(nodes, first_rule, -1)
+        nodes, first = np.unique(ends, return_index=True)
+        self.rule_ending_at = _table(nodes, owner[first], -1)
 
     def __call__(self, tokens: Tokens) -> Matches:
         """Every match, those that overlap too."""
@@ -107,6 +112,16 @@ class Phrases(tf.Module):
             levels.append(level)
             nodes += len(level)
         return np.concatenate(levels), node
+
+
+def _spellings(rule: Rule) -> set[str]:
+    """Elsewhere spaces change no token, but "U.S." and "16GB" are one each."""
+    texts = {rule.text, _BEFORE_UNIT.sub("", rule.text)}
+    if "." in rule.text and _INITIALS.search(rule.text):
+        case = str.upper if rule.ignore_case else str
+        texts |= {_INITIALS.sub(lambda m: case(m[0].replace(" ", "")), text) for text in texts}
+        texts |= {_INITIALS.sub(lambda m: m[0].replace(".", ". "), text) for text in texts}
+    return texts
 
 
 def _table(keys: np.ndarray, values: np.ndarray, missing: int = 0) -> tf.lookup.StaticHashTable:

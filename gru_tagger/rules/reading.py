@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 from gru_tagger.corpus.formats.token_rows import HEADER_SEARCH_LINES
@@ -14,7 +15,7 @@ from gru_tagger.corpus.spreadsheets import DELIMITERS, csv_rows, split_line
 from gru_tagger.documents import IN_MEMORY
 from gru_tagger.errors import InputError
 from gru_tagger.model_folder import RULES_FILE, StoredModel
-from gru_tagger.rules.rule import Rule, field_named, rule_of
+from gru_tagger.rules.rule import DOUBLE_BACKSLASHES, Rule, keys_of_fields, rule_of
 
 RuleSource = str | os.PathLike | Iterable[str | os.PathLike | Mapping[str, Any] | Rule]
 
@@ -47,7 +48,9 @@ def _parse(file: Source) -> Iterator[Rule]:
         records = _table_records(lines, path)
     for line, record in records:
         if isinstance(record, InputError):
-            raise record
+            raise (
+                InputError(f"{record} {DOUBLE_BACKSLASHES}") if "escape" in str(record) else record
+            )
         yield rule_of(record, path, line)
 
 
@@ -71,22 +74,39 @@ def _table_records(lines: list[str], path: str) -> Iterator[tuple[int, dict[str,
                 f"{path}:{line}: expected a name and a label. If this is a title, remove it or "
                 "put a header below it: name,label."
             )
-    if not found and len({cells[0] for _, cells in rows}) < len({cells[1] for _, cells in rows}):
+    if not found and _may_be_something_else([cells for _, cells in rows]):
         raise InputError(
-            f"{path}:{rows[0][0]}: the labels seem to come before the names. "
-            "Put a header above the rows, such as label,name."
+            f"{path}:{rows[0][0]}: the second column does not look like labels. "
+            "Put a header above the rows: name,label or label,name."
         )
-    return ((line, dict(zip(header, cells, strict=False))) for line, cells in rows)
+    keys = header
+    if "pattern" not in (fields := keys_of_fields(tuple(header))) and "regex" not in fields:
+        keys = ["label" if heading == fields["label"] else "name" for heading in header]
+    return ((line, dict(zip(keys, cells, strict=False))) for line, cells in rows)
+
+
+def _may_be_something_else(rows: list[list[str]]) -> bool:
+    """Whether the columns could be label and name, or surname and forename."""
+    names, labels = {cells[0] for cells in rows}, {cells[1] for cells in rows}
+    if len(names) < len(labels):
+        return True
+    if not rows or any(label.isupper() for label in labels) or len(labels) < len(rows):
+        return False
+    return all(map(str.isupper, names)) or (len(rows) > 1 and all(map(str.istitle, labels)))
 
 
 def _find_header(head: list[tuple[int, str]]) -> tuple[int, str, list[str]] | None:
     """How many lines lie above the first row, the delimiter, and the columns' headings."""
-    for index, line in head:
-        for delimiter in DELIMITERS:
-            cells = [cell.strip() for cell in split_line(line, delimiter)]
-            fields = set(map(field_named, cells))
-            if "label" in fields and fields & {"pattern", "regex"}:
-                return index + 1, delimiter, cells
+    for (index, line), delimiter in product(head, DELIMITERS):
+        cells = [cell.strip() for cell in split_line(line, delimiter)]
+        fields = keys_of_fields(tuple(cells))
+        if "label" not in fields:
+            continue
+        # As in "company,type", unless other rows have that very label.
+        is_pair = len(cells) == 2 and all(cells) and index == head[0][0] and len(head) > 1
+        is_pair = is_pair and not any(fields["label"] in other for _, other in head[1:])
+        if is_pair or fields.keys() & {"pattern", "regex"}:
+            return index + 1, delimiter, cells
     return None
 
 

@@ -11,13 +11,17 @@ from gru_tagger.errors import InputError
 from gru_tagger.schemes import OUTSIDE
 
 MAX_RULE_CHARACTERS = 2000
+DOUBLE_BACKSLASHES = r"In JSON, write each backslash twice, as in \\b or \\d."
+# The likeliest name first. A key serves one field only.
 _FIELD_NAMES = {
-    "label": ("label", "type", "category", "tag", "class", "entitytype", "entitylabel"),
-    "pattern": ("pattern", "name", "phrase", "text", "term"),
-    "regex": ("regex", "regexp", "expression"),
+    "label": ("label", "entitylabel", "entitytype", "tag", "type", "category", "class", "entity"),
+    "pattern": ("pattern", "name", "phrase", "term", "text", "entity"),
+    "regex": ("regex", "regexp", "isregex", "expression"),
     "ignore_case": ("ignorecase", "caseinsensitive"),
 }
-_YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "", "none")
+_UNREAD_NAMES = ("case", "casesensitive", "matchcase", "nocase")
+_FLAGS = dict.fromkeys(["true", "yes", "y", "1", "x"], True)
+_FLAGS |= dict.fromkeys(["false", "no", "n", "0"], False)
 
 
 class Rule(NamedTuple):
@@ -36,10 +40,14 @@ class Rule(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def field_named(name: str) -> str | None:
-    """Which of a rule's fields a key or a column's heading stands for."""
-    letters = re.sub(r"[\s_-]", "", name.lower())
-    return next((field for field, names in _FIELD_NAMES.items() if letters in names), None)
+def keys_of_fields(keys: tuple[Any, ...]) -> dict[str, Any]:
+    """Which of a record's keys, or a table's headings, holds each field of a rule."""
+    free = {re.sub(r"[\s_-]", "", str(key).lower()): key for key in reversed(keys)}
+    found = {}
+    for field, names in (_FIELD_NAMES | {"unread": _UNREAD_NAMES}).items():
+        if name := next((name for name in names if name in free), None):
+            found[field] = free.pop(name)
+    return found
 
 
 def rule_of(record: Any, path: str, line: int) -> Rule:
@@ -73,28 +81,35 @@ def as_json_lines(rules: Iterable[Rule]) -> bytes:
 def _fields(record: Any) -> dict[str, Any]:
     if not isinstance(record, Mapping):
         raise ValueError('a rule looks like {"label": "PRODUCT", "pattern": "Dune Runner 4"}.')
-    fields: dict[str, Any] = {}
-    for key, value in record.items():
-        field = field_named(str(key))
-        if field is None and "case" in str(key).lower():
-            raise ValueError(f"{key!r} is not read. To match in any letter case, set ignore_case.")
-        # Beside a "pattern", a "name" is the rule's own.
-        if field and value not in (None, "") and (field not in fields or key == field):
-            fields[field] = value
-    if "regex" in fields and not record.get("pattern"):
-        fields.pop("pattern", None)
+    keys = keys_of_fields(tuple(record))
+    if "unread" in keys:
+        raise ValueError(f"{keys['unread']!r} is not read. To match in any case, set ignore_case.")
+    fields = {field: record[key] for field, key in keys.items() if record[key] not in (None, "")}
+    if "regex" in fields and "pattern" in fields:
+        is_regex = _flag(fields["regex"])
+        if is_regex is not None:  # it only says how to read the pattern
+            del fields["regex"]
+            fields["regex" if is_regex else "pattern"] = fields.pop("pattern")
+        elif str(keys["pattern"]).lower() != "pattern":  # that is the rule's own name
+            del fields["pattern"]
     return fields
+
+
+def _flag(value: Any) -> bool | None:
+    return _FLAGS.get(str(value).strip().lower())
 
 
 def _parts(fields: dict[str, Any]) -> tuple[str, str, bool, bool]:
     label, is_regex = fields.get("label"), "regex" in fields
     if not isinstance(label, str) or not label.strip() or not label.isprintable():
         raise ValueError("the rule needs a label, such as PRODUCT, or O for no entity.")
+    if label.startswith(("B-", "I-")) and label.isupper():
+        raise ValueError(f"a rule marks a whole entity, so give its label as {label[2:]}.")
     if is_regex == ("pattern" in fields):
         raise ValueError("the rule needs either a pattern, which is a name, or a regex.")
-    text, ignore_case = fields["regex" if is_regex else "pattern"], fields.get("ignore_case", False)
-    if not isinstance(ignore_case, bool):
-        ignore_case = _yes_or_no(ignore_case)
+    text = fields["regex" if is_regex else "pattern"]
+    if (ignore_case := _flag(fields.get("ignore_case", False))) is None:
+        raise ValueError(f"ignore_case must be true or false, not {fields['ignore_case']!r:.60}.")
     if isinstance(text, list) and not is_regex:
         text, is_lower = _phrase_of(text)
         ignore_case |= is_lower
@@ -106,14 +121,9 @@ def _parts(fields: dict[str, Any]) -> tuple[str, str, bool, bool]:
         )
     if not text.isascii() and re.search("[\ud800-\udfff]", text):
         raise ValueError("the rule holds half of a surrogate pair, which is no character.")
+    if is_regex and "\b" in text:
+        raise ValueError(f"the regex holds a backspace. {DOUBLE_BACKSLASHES}")
     return label.strip(), text, is_regex, ignore_case
-
-
-def _yes_or_no(value: Any) -> bool:
-    word = str(value).strip().lower()
-    if word not in _YES + _NO:
-        raise ValueError(f"ignore_case must be true or false, not {value!r:.60}.")
-    return word in _YES
 
 
 def _phrase_of(tokens: list[Any]) -> tuple[str, bool]:

@@ -44,13 +44,18 @@ class EntityF1(keras.callbacks.Callback):
 
 def calibrate(tagger: Tagger, dev: Sequence[Document], labels: Collection[str] | None) -> Scores:
     """Fits the tagger's entity scores to `dev`, and returns how well it does there."""
-    calibration = scorer_of(tagger.model).calibration
-    calibration.assign([1.0, 0.0])
-    predicted = tagger.predict([document.text for document in dev])
-    if labels is not None:
-        predicted = only_labels(predicted, labels)
-    calibration.assign(fit_calibration(*matches(dev, predicted)))
+    predicted = uncalibrated(tagger, dev, labels)
+    scorer_of(tagger.model).calibration.assign(fit_calibration(*matches(dev, predicted)))
     return score(dev, predicted)
+
+
+def uncalibrated(
+    tagger: Tagger, dev: Sequence[Document], labels: Collection[str] | None
+) -> list[list[Entity]]:
+    """Drops the tagger's calibration, and returns its entities in `dev`."""
+    scorer_of(tagger.model).calibration.assign([1.0, 0.0])
+    predicted = tagger.predict([document.text for document in dev])
+    return predicted if labels is None else only_labels(predicted, labels)
 
 
 def lean_to_recall(

@@ -63,6 +63,12 @@ def test_splitting_keeps_sentences_and_the_parse(nlp):
     assert len(list(doc.sents)) == 3
 
 
+def test_spacy_can_score_it(nlp):
+    gold = {"entities": [(0, 4, "FIRM"), (5, 9, "FIRM")]}
+    example = spacy.training.Example.from_dict(nlp.make_doc("Acme Oslo"), gold)
+    assert nlp.evaluate([example])["ents_f"] == pytest.approx(0.5)
+
+
 def test_earlier_entities_stay(nlp):
     doc = nlp.make_doc("Acme Works in Oslo")
     doc.ents = [Span(doc, 0, 2, "PLANT")]

@@ -31,11 +31,10 @@ class WordList:
 def models(monkeypatch):
     folders = {
         None: WordList({"Ada": "PER", "Oslo": "LOC"}),
-        Path("onto"): WordList({"Ada": "PERSON", "Oslo": "GPE", "won": "EVENT"}),
-        Path("pos"): WordList({"Dogs": "NOUN", "bark": "NOUN"}, token_classes=True),
+        "onto": WordList({"Ada": "PERSON", "Oslo": "GPE", "won": "EVENT"}),
+        "pos": WordList({"Dogs": "NOUN", "bark": "NOUN"}, token_classes=True),
     }
-    # setattr would look up the real `load`, and so import TensorFlow.
-    monkeypatch.setattr("gru_tagger.cli.evaluate.load_tagger", folders.__getitem__)
+    monkeypatch.setattr("gru_tagger.cli.evaluate.load_tagger", lambda name, _: folders[name])
 
 
 def test_a_label_the_model_lacks_is_reported_and_missed(evaluate):

@@ -47,6 +47,12 @@ def test_a_phrase_takes_whole_tokens_across_any_white_space():
     assert find() == []
 
 
+def test_initials_and_units_match_however_they_are_spaced():
+    find = finder({"pattern": "u.s. steel", "ignore_case": True}, {"pattern": "J.P. 16 GB"})
+    texts = ["U.S. Steel", "u.s. steel", "U. S. STEEL", "J. P. 16GB", "J.P. 16 GB"]
+    assert names(find, *texts, "j.p. 16 GB") == texts
+
+
 def test_a_rule_may_ignore_case_and_then_loses_to_an_exact_one():
     find = finder(
         {"pattern": "große Straße", "ignore_case": True},
@@ -66,6 +72,9 @@ def test_a_rule_may_ignore_case_and_then_loses_to_an_exact_one():
         ("^KB-[0-9]$", "KB-1 and KB-2", ["KB-1", "KB-2"]),
         ("^KB-[0-9]", "KB-1 and KB-2", ["KB-1"]),
         (r"[\w.+-]+@\w+(\.\w+)+", "To a.b+c@example.org.", ["a.b+c@example.org"]),
+        (r"^KB-\d$|^RMA-\d$", "see KB-1 and RMA-2 now", ["KB-1", "RMA-2"]),
+        (r"\d{2}|\d{2}-\d", "12-3, 45", ["12-3", "45"]),
+        ("x|'.*?'", "'a' and 'b'", ["'a'", "'b'"]),
         ("cat|category", "a category of cat", ["category", "cat"]),
         (r"\d\d \d\d", "123 45 67", ["45 67"]),
         (r"order +#\d", "order\n\n#1, order\u2003 #2", ["order\n\n#1", "order\u2003 #2"]),

@@ -25,6 +25,9 @@ def read(tmp_path):
     [
         'Dune Runner 4,PRODUCT\n"Müller, Inc.",ORG\n',
         'name,label\nDune Runner 4,PRODUCT\n"Müller, Inc.",ORG',
+        "Product;Type\nDune Runner 4;PRODUCT\nMüller, Inc.;ORG\n",
+        "Text;Name;Category;Label;Case Qty\na;Dune Runner 4;Shoes;PRODUCT;6\nb;Müller, Inc.;;ORG;",
+        "entity;label;regex\nDune Runner 4;PRODUCT;false\nMüller, Inc.;ORG;no\n",
         "Dune Runner 4;PRODUCT\nMüller, Inc.;ORG\n",
         "Dune Runner 4\tPRODUCT\r\n\r\nMüller, Inc.\tORG\r\n",
         "\ufeffCatalogue;;\n;;\nSKU;Label;NAME\n1;PRODUCT;Dune Runner 4\n;;\n2;ORG;Müller, Inc.\n",
@@ -54,6 +57,8 @@ def test_plain_token_patterns_of_spacy_are_phrases():
     ("record", "cause"),
     [
         ({"pattern": "Acme"}, "needs a label"),
+        ({"label": "B-ORG", "pattern": "Acme"}, "as ORG"),
+        ({"label": "X", "regex": "\bAcme"}, "each backslash twice"),
         ({"label": 3, "pattern": "Acme"}, "needs a label"),
         ({"label": "X"}, "either a pattern"),
         ({"label": "X", "pattern": "a", "regex": "b"}, "either a pattern"),
@@ -82,7 +87,10 @@ def test_a_bad_rule_gets_its_file_and_line(read, record, cause):
     [
         ("Acme,ORG\nMüller, Inc.,ORG\n", "csv:2: .*Put quotes"),
         ("Acme\nInitech\n", "csv:1: expected a name and a label"),
-        ("ORG,Acme\nORG,Initech\n", "csv:1: the labels seem to come before"),
+        ("ORG,Acme\nORG,Initech\n", "csv:1: the second column does not look"),
+        ("PER,Ada\nORG,Acme\n", "csv:1: the second column does not look"),
+        ("Smith, John\nDoe, Jane\n", "csv:1: the second column does not look"),
+        (r'{"label": "X", "regex": "\d"}', "csv:1: .*each backslash twice"),
         ("name,label\nAcme,\n", "csv:2: the rule needs a label"),
         ("Acme,ORG\nMüller,ORG\n".encode("cp1252"), "csv:2: not utf-8 text. Save it as UTF-8"),
     ],
@@ -93,7 +101,15 @@ def test_a_bad_table_gets_its_cause(read, content, message):
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.text(min_size=1).filter(str.strip), st.booleans(), st.booleans())))
+@given(
+    st.lists(
+        st.tuples(
+            st.text(min_size=1).filter(lambda text: text.strip() and "\b" not in text),
+            st.booleans(),
+            st.booleans(),
+        )
+    )
+)
 def test_saved_rules_are_read_back(tmp_path_factory, fields):
     rules = [Rule("X", *each) for each in fields]
     path = tmp_path_factory.getbasetemp() / "saved.jsonl"
