@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple, overload
 
 from gru_tagger.errors import InputError
@@ -38,6 +39,7 @@ class Document:
         path: The file it was read from.
         line: The line it starts on.
         token_lines: The line of each token, where the format has one.
+        unannotated: Start and end of each stretch, in order, that may hold unmarked entities.
     """
 
     text: str
@@ -47,6 +49,7 @@ class Document:
     path: str = ""
     line: int = 0
     token_lines: tuple[int, ...] = ()
+    unannotated: tuple[tuple[int, int], ...] = ()
 
     def __post_init__(self) -> None:
         if self.entities == ():
@@ -79,6 +82,11 @@ class Document:
     def words(self) -> list[str]:
         """The text of each token."""
         return [self.text[start:end] for start, end in self.tokens]
+
+    def is_unannotated(self, start: int, end: int) -> bool:
+        """Whether nobody has said if these characters hold an entity."""
+        after = bisect_right(self.unannotated, start, key=lambda stretch: stretch[0])
+        return after > 0 and end <= self.unannotated[after - 1][1]
 
     def _repr_html_(self) -> str:
         return marked_html(self.text, self.entities)
@@ -175,6 +183,17 @@ def join_words(words: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
         offsets.append((start, start + len(word)))
         start += len(word) + len(separator)
     return separator.join(words), offsets
+
+
+def flagged_stretches(
+    tokens: Iterable[tuple[int, int]], flags: Sequence[bool]
+) -> tuple[tuple[int, int], ...]:
+    """The start and end of each run of flagged tokens."""
+    if not any(flags):
+        return ()
+    runs = groupby(zip(flags, tokens, strict=True), key=lambda pair: pair[0])
+    flagged = ([token for _, token in run] for flag, run in runs if flag)
+    return tuple((run[0][0], run[-1][1]) for run in flagged)
 
 
 def entities_at(

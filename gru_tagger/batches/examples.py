@@ -39,6 +39,8 @@ class Examples:
     first_token: np.ndarray  # [documents + 1]
     # The document and entity, by index, of each span that starts or ends inside a token.
     inexact: list[tuple[int, int]] = field(default_factory=list)
+    # False in unannotated text. None if there is none, or no other text from which to learn O.
+    is_known: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -65,14 +67,16 @@ class Examples:
             gap = tokens.gap.numpy().astype(np.int8)
             is_break = (gap >= Gap.LINE) | (break_strengths(tokens).numpy() >= SENTENCE_BREAK)
             lengths = np.diff(tokens.first_token.numpy())
-            shards.append((numbers[read_word(tokens).numpy()], tag, gap, is_break, lengths))
+            known = (tag > 0) | ~_unannotated(shard, tokens)
+            shards.append((numbers[read_word(tokens).numpy()], tag, gap, is_break, known, lengths))
             inexact += [(done + document, entity) for document, entity in own_inexact]
             done += len(shard)
         if not any(len(shard[0]) for shard in shards):
             raise InputError("the data holds no text")
-        word, tag, gap, is_break, lengths = map(np.concatenate, zip(*shards, strict=True))
+        word, tag, gap, is_break, known, lengths = map(np.concatenate, zip(*shards, strict=True))
         words, first_token = np.array(list(number_of), object), np.cumsum(np.pad(lengths, (1, 0)))
-        return cls(tagset, words, word, tag, gap, is_break, first_token, inexact)
+        is_known = known if not known.all() and (tag[known] == 0).any() else None
+        return cls(tagset, words, word, tag, gap, is_break, first_token, inexact, is_known)
 
     @cached_property
     def _lower(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -161,6 +165,15 @@ def tags_of(
     tag[last] = tagset.tag(END, label)
     tag[first] = tagset.tag(np.where(lengths > 1, BEGIN, SINGLE), label)
     return tag, list(zip(document[inexact].tolist(), index[inexact].tolist(), strict=True))
+
+
+def _unannotated(documents: Sequence[Document], tokens: Tokens) -> np.ndarray:
+    if not any(document.unannotated for document in documents):
+        return np.zeros(len(tokens.word), bool)
+    places = (column.numpy().tolist() for column in (tokens.document, *tokens.every_offset()))
+    return np.array(
+        [documents[d].is_unannotated(a, b) for d, a, b in zip(*places, strict=True)], bool
+    )
 
 
 def _entity_rows(documents: Sequence[Document], labels: list[str]) -> Iterator[tuple[int, ...]]:

@@ -20,7 +20,7 @@ _BATCHES_A_PASS = 50  # the default size gives about this many
 _FEWEST_BATCHES = 24  # an epoch passes over a tiny corpus several times
 _BATCHES_A_GROUP = 16  # rows are sorted, varied and featurized so many batches at a time
 
-Batch = tuple[np.ndarray, np.ndarray]
+Batch = tuple[np.ndarray, ...]
 
 
 class Batches:
@@ -82,7 +82,7 @@ class Batches:
         return self._dataset_of(tf.data.Dataset.range(first, stop))
 
     def batch(self, number: int) -> Batch:
-        """Tokens of `[batch, time, columns]` and their tags, both padded with zeros."""
+        """Tokens of `[batch, time, columns]`, their tags and any weights, padded with zeros."""
         epoch, index = divmod(int(number), self.batches_per_epoch)
         group, place = divmod(index, _BATCHES_A_GROUP)
         return self._group(epoch, group)[place]
@@ -94,10 +94,11 @@ class Batches:
     def _dataset_of(self, numbers: tf.data.Dataset) -> tf.data.Dataset:
         # Not `from_generator`: it has malloc hand memory back eagerly from then on, and the
         # page faults cost a third of the training time.
-        shapes = [(None, None, *array.shape[2:]) for array in self.batch(0)]
+        sample = self.batch(0)
+        shapes = [(None, None, *array.shape[2:]) for array in sample]
 
         def fetch(number: tf.Tensor) -> tuple[tf.Tensor, ...]:
-            arrays = tf.numpy_function(self.batch, [number], [tf.int32, tf.int32])
+            arrays = tf.numpy_function(self.batch, [number], [array.dtype for array in sample])
             return tuple(map(tf.ensure_shape, arrays, shapes))
 
         return numbers.map(fetch).prefetch(2)
@@ -132,17 +133,19 @@ class Batches:
         step = np.arange(len(rows.row)) - row_starts[rows.row]
         features = self._features(rows, random)
         tokens = inputs.join(features, self._windows(rows, step, random).astype(np.int32)).numpy()
-        targets = self.targets(rows)
+        columns = [tokens, self.targets(rows).astype(np.int32)]
+        if self._examples.is_known is not None:
+            columns.append(self._examples.is_known[rows.source].astype(np.float32))
 
         def padded(values: np.ndarray, first_row: int, stop_row: int) -> np.ndarray:
             own = slice(row_starts[first_row - first], row_starts[stop_row - first])
             shape = (stop_row - first_row, step[own].max() + 1, *values.shape[1:])
-            grid = np.zeros(shape, np.int32)
+            grid = np.zeros(shape, values.dtype)
             grid[rows.row[own] - (first_row - first), step[own]] = values[own]
             return grid
 
         order = random.permutation(len(spans)) if self._variation else range(len(spans))
-        return [(padded(tokens, *spans[i]), padded(targets, *spans[i])) for i in order]
+        return [tuple(padded(column, *spans[i]) for column in columns) for i in order]
 
     def _features(self, rows: Rows, random: np.random.Generator) -> dict[str, np.ndarray]:
         forms, form = np.unique(rows.word.astype(np.int64) * len(CASES) + rows.case, False, True)

@@ -8,9 +8,16 @@ from typing import NamedTuple
 
 from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.tag_spelling import standardize
-from gru_tagger.documents import Document, Entity, join_words, place_of
-from gru_tagger.schemes import TokenSpan, detect_scheme, is_well_formed, strict_spans, tags_to_spans
+from gru_tagger.corpus.tag_spelling import UNANNOTATED, standardize
+from gru_tagger.documents import Document, Entity, flagged_stretches, join_words, place_of
+from gru_tagger.schemes import (
+    OUTSIDE,
+    TokenSpan,
+    detect_scheme,
+    is_well_formed,
+    strict_spans,
+    tags_to_spans,
+)
 from gru_tagger.tokens import token_offsets
 
 
@@ -54,12 +61,17 @@ class _Sentence(NamedTuple):
     lines: list[int]
     spans: list[TokenSpan]
     text: str | None
+    unannotated: list[bool]  # for each word, or empty if the file has no such tag
 
 
 def build_from_tags(tokens: TaggedTokens, options: ReadingOptions, notes: Notes) -> AnnotatedFile:
     """Reads the tags as spans and groups the sentences into documents."""
     path, lines = tokens.path, tokens.lines
     tags, faults = standardize(tokens.tags, lines, path, options, notes)
+    unannotated = []
+    if not options.token_classes and UNANNOTATED in tags:
+        unannotated = [tag == UNANNOTATED for tag in tags]
+        tags = [OUTSIDE if tag == UNANNOTATED else tag for tag in tags]
     edges = sorted({0, len(tags)} | tokens.sentence_starts | tokens.document_starts)
     bad_sentences = _refuse_sentences(faults | tokens.faults, edges, tokens, notes)
     sentence_tags = [tags[first:stop] for first, stop in pairwise(edges)]
@@ -85,7 +97,9 @@ def build_from_tags(tokens: TaggedTokens, options: ReadingOptions, notes: Notes)
     groups: list[list[_Sentence]] = [[]]
     for (first, stop), found in zip(pairwise(edges), spans, strict=True):
         text = tokens.sentence_texts.get(first)
-        sentence = _Sentence(tokens.words[first:stop], lines[first:stop], found, text)
+        sentence = _Sentence(
+            tokens.words[first:stop], lines[first:stop], found, text, unannotated[first:stop]
+        )
         if "" in sentence.words:
             place = place_of(path, sentence.lines[sentence.words.index("")])
             notes.add(place, "skipped an empty token", sentence.words.count(""))
@@ -115,7 +129,7 @@ def _refuse_sentences(
 
 def _contracted(sentence: _Sentence, base: int, tokens: TaggedTokens, notes: Notes) -> _Sentence:
     """Puts each contraction in the place of its first word, and empties its other words."""
-    words, lines, spans, text = sentence
+    words, lines, spans, _, _ = sentence
     for index in range(len(words)):
         if contraction := tokens.contractions.get(base + index):
             stop, words[index] = min(index + contraction[0], len(words)), contraction[1]
@@ -125,24 +139,27 @@ def _contracted(sentence: _Sentence, base: int, tokens: TaggedTokens, notes: Not
             touching = [i for i, s in enumerate(spans) if s.first < stop and s.stop > index]
             if touching and (span := spans[touching[0]]).first > index and span.stop <= stop:
                 spans[touching[0]] = span._replace(first=index)
-    return _Sentence(words, lines, spans, text)
+    return sentence
 
 
 def _without_empty_tokens(sentence: _Sentence, path: str, notes: Notes) -> _Sentence:
-    words, lines, spans, text = sentence
+    words, lines, spans, text, unannotated = sentence
     moved = [0, *accumulate(map(bool, words))]
     kept = [TokenSpan(moved[a], moved[b], label) for a, b, label in spans if moved[a] < moved[b]]
     if len(kept) < len(spans):
         event = "dropped the label of an empty token, or of a later word of a contraction"
         notes.add(place_of(path, lines[words.index("")]), event, len(spans) - len(kept))
-    return _Sentence(list(filter(None, words)), list(compress(lines, words)), kept, text)
+    lines, unannotated = list(compress(lines, words)), list(compress(unannotated, words))
+    return _Sentence(list(filter(None, words)), lines, kept, text, unannotated)
 
 
 def _document(sentences: list[_Sentence], path: str) -> Document:
     texts, starts, entities, base = [], [], [], 0
     tokens: list[tuple[int, int]] = []
     token_lines: list[int] = []
-    for words, lines, spans, given_text in sentences:
+    unannotated: list[bool] = []
+    for words, lines, spans, given_text, own_unannotated in sentences:
+        unannotated += own_unannotated
         text, offsets = lay_out(words, given_text, base)
         for first, stop, label in spans:
             start, end = offsets[first][0], offsets[stop - 1][1]
@@ -160,6 +177,7 @@ def _document(sentences: list[_Sentence], path: str) -> Document:
         path,
         token_lines[0],
         tuple(token_lines),
+        flagged_stretches(tokens, unannotated),
     )
 
 

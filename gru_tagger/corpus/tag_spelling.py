@@ -12,6 +12,7 @@ from gru_tagger.errors import InputError
 from gru_tagger.schemes import OUTSIDE
 
 PLACEHOLDERS = frozenset("_-")
+UNANNOTATED = "-"  # as in spaCy
 _PREFIXED = re.compile(r"(?P<prefix>[BIMELSU])[-_]\s*(?P<label>\S.*)", re.I)
 _SUFFIXED = re.compile(r"(?P<label>\w.+)[-_](?P<prefix>[BIMELSU])")
 _NUMBER = re.compile(r"(-?\d+)(\.0)?")
@@ -48,7 +49,10 @@ def is_tag_run(cells: Sequence[str]) -> bool:
 def standardize(
     tags: list[str], lines: Sequence[int], path: str, options: ReadingOptions, notes: Notes
 ) -> tuple[list[str], dict[int, str]]:
-    """A file's tags in standard spelling, and why any is no tag, by its index. Those become O."""
+    """A file's tags in standard spelling, and why any is no tag, by its index. Those become O.
+
+    A "-" stays, as `UNANNOTATED`, if the file has another tag for no entity.
+    """
 
     def place(tag: str) -> str:
         return place_of(path, lines[tags.index(tag)])
@@ -75,6 +79,9 @@ def standardize(
         outside = options.outside_tag or _evident_outside(counts, names)
         spelled = _entity_tags(list(names.values()), outside)
         has_prefixes = bool(set(spelled.values()) - {OUTSIDE, None})
+        has_own_outside = outside != UNANNOTATED and any(
+            tag == OUTSIDE and name != UNANNOTATED for name, tag in spelled.items()
+        )
         for tag, name in names.items():
             standard = spelled[name]
             if standard is None:
@@ -83,6 +90,10 @@ def standardize(
                 several = are_several_tags(name)
                 cause = "is several tags" if several else "is not a tag such as O or B-PER"
                 causes[tag] = f"{quote(name)} {cause}."
+            elif name == UNANNOTATED and has_own_outside:
+                event = f"read the tag {quote(name)} as unannotated, so neither taught nor scored"
+                notes.add(place(tag), event, counts[tag])
+                standard = UNANNOTATED
             elif name in PLACEHOLDERS or standard[2:] == OUTSIDE:
                 notes.add(place(tag), f"read the tag {quote(name)} as O", counts[tag])
                 standard = OUTSIDE

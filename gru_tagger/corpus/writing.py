@@ -13,6 +13,7 @@ from gru_tagger.corpus.formats.columns import DOCUMENT_MARK
 from gru_tagger.corpus.json_writing import json_lines
 from gru_tagger.corpus.options import UTF16, check_choice
 from gru_tagger.corpus.spans.offsets import wide_characters
+from gru_tagger.corpus.tag_spelling import UNANNOTATED
 from gru_tagger.documents import Corpus, Document, Entity, join_words, snap_to_tokens
 from gru_tagger.schemes import spans_to_tags
 from gru_tagger.tokens import token_offsets
@@ -48,6 +49,8 @@ def format_document(
     """
     check_choice("output format", to, OUTPUT_FORMATS)
     text, entities, fields = document.text, document.entities, fields or {}
+    if to != "conll" and document.unannotated:
+        fields = {**fields, "unannotated": document.unannotated}
     if to == "jsonl":
         return json_lines([span_record(text, entities, fields, scores)])
     if to == "doccano":
@@ -121,6 +124,11 @@ def _columns(document: Document, token_classes: bool) -> str:
     breaks = {index for index in starts if not tags[index].startswith("I-")}
     if token_classes:
         tags = [tag[2:] or tag for tag in tags]
+    elif document.unannotated:
+        tags = [
+            UNANNOTATED if document.is_unannotated(*t) else tag
+            for t, tag in zip(tokens, tags, strict=True)
+        ]
     text = _LINE_BREAK.sub(" ", text).replace("\t", " ")
     lines = []
     for first, stop in pairwise(sorted({0, len(tokens)} | breaks)):

@@ -16,8 +16,12 @@ def has_token_classes(gold: Sequence[Document]) -> bool:
 
 
 def snap(gold: Sequence[Document], predicted: Predictions) -> Predictions:
-    """The predictions as they are scored. Gold without tokens leaves them as they are."""
+    """The predictions as they are scored: on any gold tokens, and none in unannotated text."""
     token_classes = has_token_classes(gold)
+    predicted = [
+        [e for e in entities if not d.is_unannotated(e.start, e.end)] if d.unannotated else entities
+        for d, entities in zip(gold, predicted, strict=True)
+    ]
     return [
         _snap_document(document, entities, token_classes)
         if document.tokens and entities and entities != document.entities

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from threading import Lock
@@ -125,7 +126,8 @@ class Tagger:
     ) -> tf.data.Dataset:
         """Batches of tokens `[batch, time, columns]` and tags `[batch, time]`, padded with zeros.
 
-        A row is a document, or a part of a long one.
+        A row is a document, or a part of a long one. If the corpus has unannotated text, a batch
+        has weights as well, which are 0 there.
 
         Args:
             seed: By default, drawn from the generator that `keras.utils.set_random_seed` sets.
@@ -279,7 +281,7 @@ def build_embedding(
 
 
 def _with_labels(document: Document, labels: Sequence[str]) -> Document:
-    return Document(document.text, tuple(e for e in document.entities if e.label in labels))
+    return replace(document, entities=tuple(e for e in document.entities if e.label in labels))
 
 
 def _made_to_fit(model: keras.Model) -> keras.Model:

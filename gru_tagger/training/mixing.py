@@ -1,6 +1,7 @@
 """Combining gold annotations with a model's."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,9 +27,8 @@ def keep_labels(tagger: Tagger, corpus: Corpus) -> Corpus:
     def completed(document: Document, found: list[Entity]) -> Document:
         more = free_of(document, (entity for entity in found if entity.label in unmarked))
         # A model's entities need not end where the file's tokens do.
-        return Document(
-            document.text, document.entities + more, (), (), document.path, document.line
-        )
+        entities = document.entities + more
+        return replace(document, entities=entities, tokens=(), sentence_starts=(), token_lines=())
 
     predicted = tagger.stream(document.text for document in corpus)
     return Corpus(tuple(map(completed, corpus, predicted)), corpus.token_classes)

@@ -103,7 +103,8 @@ def follow_recipe(
         verbose=0,
     )
     if dev:
-        lean_to_recall(tagger, dev, scored_labels, checkpoint.best_f1)
+        if not any(document.unannotated for document in dev):  # there a wrong guess costs nothing
+            lean_to_recall(tagger, dev, scored_labels, checkpoint.best_f1)
         tagger.scores = {"epoch": checkpoint.best_epoch} | _scores(tagger, init, dev, scored_labels)
     if given and given.rules and not corpus.token_classes:
         note(
@@ -145,6 +146,11 @@ def _remarks(
             f"the data lacks the labels {', '.join(dropped)} of --init, so the new model will "
             "not find them. To keep them, add --add-labels."
         )
+    if examples.is_known is None and any(document.unannotated for document in corpus):
+        yield (
+            "no word is marked as outside every entity, so the unannotated text has to teach "
+            "that, and the model will learn to miss entities there. Add some fully annotated texts."
+        )
     if examples.inexact:
         shown = (
             f"{corpus[d].place}{corpus[d].entities[e].text!r}" for d, e in examples.inexact[:3]
@@ -184,6 +190,8 @@ def _fingerprint(examples: Examples, dev: Corpus, model: keras.Model, *options: 
     arrays = examples.word, examples.tag, examples.gap, examples.first_token
     for array in (*arrays, scorer_of(model).kernel.numpy()):
         digest.update(array.data)
+    if examples.is_known is not None:
+        digest.update(examples.is_known.data)
     if vectors := embedding_of(model).vectors:
         digest.update(vectors.table.numpy().data)
     return digest.hexdigest()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gru_tagger.corpus.notes import Notes, quote
 from gru_tagger.corpus.options import ReadingOptions
-from gru_tagger.corpus.tag_spelling import standardize
+from gru_tagger.corpus.tag_spelling import UNANNOTATED, standardize
 from gru_tagger.documents import Document, entities_at
 from gru_tagger.errors import InputError, missing_extra
 from gru_tagger.schemes import OUTSIDE, tags_to_spans
@@ -101,7 +101,7 @@ def _standard_tags(classes: Mapping[int, str], name: str) -> dict[int, str]:
     options = ReadingOptions(outside_tag=OUTSIDE)
     with suppress(InputError):  # its remedies are for files
         tags, faults = standardize(spelled, range(len(spelled)), name, options, Notes())
-        if not faults:
+        if not faults and UNANNOTATED not in tags:
             return dict(zip(classes, tags, strict=True))
     raise InputError(
         f"{name}: its classes {quote(spelled)} are not entity tags such as O, B-PER and I-PER. "

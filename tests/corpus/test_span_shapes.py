@@ -177,3 +177,34 @@ def test_spans_over_tokens_that_fit_both_ways_need_the_option():
 def test_characters_are_not_taken_for_tokens():
     assert found([{"text": TEXT, "tokens": WORDS, "spans": [[0, 4, "PER"]]}]) == [("Inés", "PER")]
     assert found([{"tokens": WORDS, "spans": [span[:3] for span in SPANS]}]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"entities": {"Apple": "company"}}, [("Apple", "company")]),
+        ({"entities": [["Apple Inc.", "company"]]}, []),
+        ({"entities": [["T1", "ORG", 0, 5, "Apple"]]}, [("Apple", "ORG")]),
+        (
+            {
+                "tokens": ["Apple", "is", "a", "company"],
+                "ner_tags": ["B-ORG", *"OOO"],
+                "entities": [],
+            },
+            [("Apple", "ORG")],
+        ),
+    ],
+)
+def test_a_label_is_told_from_what_stands_beside_it(fields, expected):
+    (document,) = read_records([{"text": "Apple is a company"} | fields])
+    assert [(entity.text, entity.label) for entity in document.entities] == expected
+
+
+def test_keys_that_name_tokens_count_tokens_in_chinese_too():
+    span = {"token_start": 2, "token_end": 3, "label": "ORG"}
+    record = {
+        "text": "我在北京大学读书",
+        "tokens": ["我", "在", "北京", "大学", "读书"],
+        "spans": [span],
+    }
+    assert read_records([record])[0].entities[0].text == "北京大学"

@@ -161,7 +161,7 @@ def test_yes_or_no_answers_are_joined_and_their_gaps_reported():
     answers = [answer("accept", LUND), answer("reject", WRONG), answer("accept", INES)]
     corpus = read_records([*answers, answer("accept", INES), answer("reject", LUND, 2)])
     assert found(corpus) == [EXPECTED]
-    assert "nobody confirmed" in corpus.notes[-1]
+    assert "is unannotated" in corpus.notes[-1]
 
 
 COUNTS = {

@@ -101,7 +101,7 @@ class _Gatherer:
         else:
             tool = tools.tool_of(record)
             own = tools.own_fields(record, tool) if options.tag_column is None else None
-            if options.tag_column is None and fields.was_tagged_last(record, own):
+            if options.tag_column is None and fields.was_tagged_last(record, names, own):
                 own = ["entities"]
             if own is not None or not self._take_tags(record, names, text, line):
                 self._take_spans(record, names, own, tool, line)
@@ -167,9 +167,13 @@ class _Gatherer:
         if parser.mentions:
             unit = unit if spans else CODE_POINTS
             spans = spans + locate(parser.mentions, text, place, notes)
-        given = None if words is None else GivenWords(words, _usual_unit(record, keys), beside_text)
+        given = None
+        if words is not None:
+            given = GivenWords(words, _usual_unit(record, keys), beside_text, parser.counts_tokens)
         unit = unit if unit in (CODE_POINTS, UTF16) else None
         found = SpanRecord(text, spans, path, line, unit, tools.origin_of(record, tool), given)
+        if stretches := record.get("unannotated"):
+            found = found._replace(unannotated=_checked_stretches(stretches, len(text)))
         if tool == LABEL_STUDIO:
             tools.check_is_no_link(found)
         if len(names.spans) > 1 or not spans:
@@ -215,6 +219,16 @@ class _Gatherer:
         for record in records:
             if count := len(record.words.words if record.words else record.text.split()):
                 self._notes.refuse(self._path, (record.line, f"{count} tokens but 0 tags."))
+
+
+def _checked_stretches(value: Any, length: int) -> tuple[tuple[int, int], ...]:
+    def fits(pair: Any) -> bool:
+        is_pair = isinstance(pair, list | tuple) and [*map(type, pair)] == [int, int]
+        return is_pair and 0 <= pair[0] <= pair[1] <= length
+
+    if not isinstance(value, list | tuple) or not all(map(fits, value)):
+        raise BadRecord(f"'unannotated' must list [start, end] in the text, not {quote(value)}.")
+    return tuple((start, end) for start, end in value)
 
 
 def _usual_unit(record: dict, keys: list[str]) -> str | None:

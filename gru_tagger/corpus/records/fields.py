@@ -97,7 +97,7 @@ def split_words(sentence: str, count: int) -> list[str]:
     return words
 
 
-def was_tagged_last(record: dict, own_fields: list[str] | None) -> bool:
+def was_tagged_last(record: dict, names: RecordNames, own_fields: list[str] | None) -> bool:
     """Whether `tag` could have added `entities`, after any tool had written its own fields."""
     entities = record.get("entities")
     if not isinstance(entities, list):
@@ -105,7 +105,8 @@ def was_tagged_last(record: dict, own_fields: list[str] | None) -> bool:
     if entities and not (isinstance(entities[0], dict) and entities[0].keys() >= _OUR_SPAN_KEYS):
         return False
     if own_fields is None:
-        return "text" in record
+        is_beside_tags = not entities and names.tags and list(record)[-2:] != ["text", "entities"]
+        return "text" in record and not is_beside_tags
     keys = list(record)
     tools_keys = [*own_fields, *{"annotation_id", "_view_id"}.intersection(keys)]
     return all(keys.index(key) < keys.index("entities") for key in tools_keys)

@@ -1,11 +1,14 @@
 """The many ways to write a span in a record."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gru_tagger.corpus.notes import BadRecord, Notes, quote
 from gru_tagger.corpus.records.names import SpanNames, record_names, span_names
 from gru_tagger.corpus.spans.given import GivenSpan
+
+_ONE_WORD, _BRAT_ID = re.compile(r"[\w-]+"), re.compile(r"T[0-9]+")
 
 
 def has_offsets(value: Any) -> bool:
@@ -72,13 +75,21 @@ class SpanParser:
                 copy = copy or next((s for s in strings if s and s in self._text), None)
                 if copy is not None:
                     strings.remove(copy)
+                strings.sort(key=lambda string: _BRAT_ID.fullmatch(string) is not None)
             self.spans.append(GivenSpan(start, end, self._label(strings[0], item), copy))
         elif len(item) == 2 and all(isinstance(part, str) for part in item):
-            is_reversed = item[0] not in self._text and item[1] in self._text
-            mention, label = reversed(item) if is_reversed else item
+            mention, label = reversed(item) if self._label_comes_first(*item) else item
             self.mentions.append((mention, self._label(label, item)))
         else:
             raise _not_a_span(item)
+
+    def _label_comes_first(self, first: str, second: str) -> bool:
+        """A label such as "company" may be a word of the text too."""
+        if second not in self._text:
+            return False
+        if first in self._text:
+            return first.islower() and second.istitle()
+        return not second.islower() or _ONE_WORD.fullmatch(first) is not None
 
     def _take_object(self, item: dict) -> None:
         if item.get("answer") in ("reject", "ignore"):

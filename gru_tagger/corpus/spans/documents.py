@@ -1,5 +1,6 @@
 """From spans in code points to a document: edges and overlaps."""
 
+import re
 from itertools import pairwise
 
 from gru_tagger.corpus.notes import Notes
@@ -16,7 +17,21 @@ def build_from_spans(record: SpanRecord, notes: Notes) -> Document:
         if entity := _trimmed(text, span, place, notes):
             entities.append((entity, place))
     kept = _without_overlaps(entities, len(text), notes)
-    return Document(text, kept, tokens, (0,) if tokens else (), path, line, (line,) * len(tokens))
+    starts, token_lines = (0,) if tokens else (), (line,) * len(tokens)
+    unannotated = _between(kept, record.unannotated, len(text)) if record.unannotated else ()
+    return Document(text, kept, tokens, starts, path, line, token_lines, unannotated)
+
+
+def _between(
+    entities: tuple[Entity, ...], stretches: tuple[tuple[int, int], ...], length: int
+) -> tuple[tuple[int, int], ...]:
+    """What lies in the stretches, and in no entity."""
+    flags = bytearray(length)
+    for start, end in stretches:
+        flags[start:end] = b"u" * (end - start)
+    for entity in entities:
+        flags[entity.start : entity.end] = bytes(len(entity.text))
+    return tuple(match.span() for match in re.finditer(b"u+", flags))
 
 
 def _trimmed(text: str, span: GivenSpan, place: str, notes: Notes) -> Entity | None:

@@ -25,11 +25,13 @@ class GivenWords(NamedTuple):
     Attributes:
         usual_unit: How the tool that writes such records counts tokens, if it is known.
         beside_text: The record has a text of its own too.
+        are_counted: The spans' keys say that they count these tokens.
     """
 
     words: list[str]
     usual_unit: str | None
     beside_text: bool
+    are_counted: bool = False
 
 
 class Origin(NamedTuple):
@@ -46,6 +48,7 @@ class SpanRecord(NamedTuple):
     Attributes:
         unit: That of the offsets, if the record states it.
         tokens: The start and end of each token, once the spans are known to be over tokens.
+        unannotated: Stretches, in code points, in which only the spans are known.
     """
 
     text: str
@@ -56,6 +59,7 @@ class SpanRecord(NamedTuple):
     origin: Origin | None = None
     words: GivenWords | None = None
     tokens: tuple[tuple[int, int], ...] = ()
+    unannotated: tuple[tuple[int, int], ...] = ()
 
 
 def fault_of(text: str, span: GivenSpan) -> str | None:

@@ -43,11 +43,10 @@ def _settled(group: list[SpanRecord], notes: Notes) -> SpanRecord:
     complete = [record for record in group if _origin(record).tool != PRODIGY_YES_OR_NO]
     if not complete:
         event = (
-            "kept the accepted spans of yes-or-no answers, and read all other words of their text "
-            "as no entity, though nobody confirmed that: a model will learn to miss any there"
+            "kept the accepted spans of yes-or-no answers; the rest of their text is unannotated"
         )
         notes.add(place, event)
-        return _joined(group)
+        return _joined(group)._replace(unannotated=((0, len(group[0].text)),))
     if len(group) == 1:
         return group[0]
 

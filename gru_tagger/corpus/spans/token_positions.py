@@ -41,7 +41,8 @@ def _detect_unit(worded: _Worded, notes: Notes) -> str | None:
     )
     if not spans:
         return None if worded[0][1].beside_text else TOKENS
-    if 2 * max(past_the_tokens, on_the_text) > len(spans):
+    are_counted = any(given.are_counted for _, given in worded)
+    if not are_counted and 2 * max(past_the_tokens, on_the_text) > len(spans):
         return None
 
     proofs: Counter[str] = Counter()
