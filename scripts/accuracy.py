@@ -11,6 +11,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,11 @@ def runs(corpora: Path, vectors: Path, work: Path) -> dict[str, Run]:
     ):
         table[f"{Path(name).name}-fresh"] = run(name, *FRESH)
         table[f"{Path(name).name}-default"] = run(name)
+    for seed in SEEDS[1:]:  # its dev and test sets are small
+        table[f"uner_sv-fresh-{seed}"] = run("uner_sv", *FRESH, "--seed", str(seed))
+    for name, seed in product(("politics", "music"), SEEDS):
+        detailed = ("--init", "english_detailed", "--seed", str(seed))
+        table[f"{name}-detailed-{seed}"] = run(f"crossner/{name}", *detailed)
     table["ud_en_partut"] = run("ud_en_partut", reading=("--token-classes",))
 
     table["without_misc"] = run("conll2003", *FRESH, "--ignore-label=MISC")
