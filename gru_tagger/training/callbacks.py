@@ -1,4 +1,4 @@
-"""Scoring a tagger on dev during `fit`, and tuning its scores there."""
+"""Scoring a tagger on dev during `fit`, and calibrating its scores there."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -7,11 +7,9 @@ import keras
 import numpy as np
 
 from gru_tagger.documents import Document, Entity
-from gru_tagger.evaluation import Scores, matches, score
+from gru_tagger.evaluation import matches, score
 from gru_tagger.model.network import scorer_of
 from gru_tagger.tagger.core import Tagger
-
-_LOWEST_F1 = 0.25  # below it, the odds move no further
 
 
 class EntityF1(keras.callbacks.Callback):
@@ -37,16 +35,12 @@ class EntityF1(keras.callbacks.Callback):
             self._tagger = Tagger(self.model)
 
     def on_epoch_end(self, epoch: int, logs: dict[str, Any] | None = None) -> None:
-        scores = calibrate(self._tagger, self._dev, self._labels)
+        predicted = uncalibrated(self._tagger, self._dev, self._labels)
+        calibration = fit_calibration(*matches(self._dev, predicted))
+        scorer_of(self._tagger.model).calibration.assign(calibration)
+        scores = score(self._dev, predicted)
         if logs is not None:
             logs.update(val_f1=scores.f1, val_precision=scores.precision, val_recall=scores.recall)
-
-
-def calibrate(tagger: Tagger, dev: Sequence[Document], labels: Collection[str] | None) -> Scores:
-    """Fits the tagger's entity scores to `dev`, and returns how well it does there."""
-    predicted = uncalibrated(tagger, dev, labels)
-    scorer_of(tagger.model).calibration.assign(fit_calibration(*matches(dev, predicted)))
-    return score(dev, predicted)
 
 
 def uncalibrated(
@@ -56,21 +50,6 @@ def uncalibrated(
     scorer_of(tagger.model).calibration.assign([1.0, 0.0])
     predicted = tagger.predict([document.text for document in dev])
     return predicted if labels is None else only_labels(predicted, labels)
-
-
-def lean_to_recall(
-    tagger: Tagger, dev: Sequence[Document], labels: Collection[str], f1: float
-) -> None:
-    """Lowers the odds of O, unless that costs F1 on dev.
-
-    A guess raises F1 if its chance is above half of F1, which in a hard task is far below even.
-    """
-    scorer = scorer_of(tagger.model)
-    before, bias = scorer.get_weights(), scorer.bias.numpy()
-    bias[0] -= np.log(2 / max(f1, _LOWEST_F1) - 1)
-    scorer.bias.assign(bias)
-    if calibrate(tagger, dev, labels).f1 < f1:
-        scorer.set_weights(before)
 
 
 def only_labels(predicted: list[list[Entity]], labels: Collection[str]) -> list[list[Entity]]:

@@ -18,7 +18,7 @@ from gru_tagger.model_folder import StoredModel
 from gru_tagger.runtime import check_process
 from gru_tagger.tagger.building import examples_for, new_model
 from gru_tagger.tagger.core import Tagger, load_stored
-from gru_tagger.training.callbacks import EntityF1, lean_to_recall, only_labels
+from gru_tagger.training.callbacks import EntityF1, only_labels
 from gru_tagger.training.checkpoint import Checkpoint
 from gru_tagger.training.holdout import hold_out
 from gru_tagger.training.mixing import free_of, keep_labels, mix
@@ -103,8 +103,6 @@ def follow_recipe(
         verbose=0,
     )
     if dev:
-        if not any(document.unannotated for document in dev):  # there a wrong guess costs nothing
-            lean_to_recall(tagger, dev, scored_labels, checkpoint.best_f1)
         tagger.scores = {"epoch": checkpoint.best_epoch} | _scores(tagger, init, dev, scored_labels)
     if given and given.rules and not corpus.token_classes:
         note(
