@@ -139,7 +139,9 @@ def _add_entities(doc: Doc, entities: Sequence[Entity]) -> None:
             cuts[span[-1]].add(entity.end)
     if cuts:
         _split_tokens(doc, cuts)
-    spans = [doc.char_span(e.start, e.end, e.label, alignment_mode="expand") for e in free]
+    spans: list[Any] = [
+        doc.char_span(e.start, e.end, e.label, alignment_mode="expand") for e in free
+    ]
     doc.set_ents([*doc.ents, *spans])
     for span, entity in zip(spans, free, strict=True):
         span._.score = entity.score
@@ -153,9 +155,12 @@ def _split_tokens(doc: Doc, cuts: dict[Token, set[int]]) -> None:
             edges = [0, *sorted(cut - token.idx for cut in inner), len(token)]
             pieces = [token.text[start:end] for start, end in pairwise(edges)]
             values = zip(_INHERITED, inherited[token.i].tolist(), strict=True)
-            attributes = {name: [value] * len(pieces) for name, value in values}
+            attributes: dict[Any, list[int]] = {
+                name: [value] * len(pieces) for name, value in values
+            }
             if attributes["SENT_START"][0]:
                 attributes["SENT_START"][1:] = [_NO_SENTENCE_START] * len(inner)
-            heads = [(token, index * (not token.has_head())) for index in range(len(pieces))]
+            # With no parse each piece is its own head, as every token then is.
+            heads: list[Any] = [(token, 0 if token.has_head() else n) for n in range(len(pieces))]
             heads[0] = (token.head, 0)
             retokenizer.split(token, pieces, heads, attributes)

@@ -84,8 +84,9 @@ def ratios(figures: dict[str, Any]) -> Iterator[tuple[str, float]]:
             ("component", "spaCy"),
         ):
             yield f"{ours} / {peer}", ruled[ours] / ruled[peer]
-    if run := figures.get("training"):
-        yield "training time / spaCy's", run["seconds"] / run["spaCy seconds"]
+    if trained := figures.get("training"):
+        seconds = {name: own["training seconds"] for name, own in trained.items()}
+        yield "training time / spaCy's", seconds["gru_tagger"] / seconds["spaCy"]
 
 
 def main() -> None:
@@ -95,6 +96,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--systems", type=lambda names: names.split(","), help="of throughput")
+    parser.add_argument("--plot", type=Path, help="draw the figures of the training part here")
     arguments = parser.parse_intermixed_args()
     known = parts(arguments.data, arguments.model, arguments.work, arguments.systems)
     if unknown := set(arguments.parts) - set(known):
@@ -108,6 +110,11 @@ def main() -> None:
         print(name, json.dumps(figures[name], indent=2), flush=True)
     for name, ratio in ratios(figures):
         print(f"{ratio:8.2f}  {name}")
+    if arguments.plot:
+        from benchmarks.plot import draw
+
+        trained = figures["training"].items()
+        draw({name: (x["words a second"], x["test F1"]) for name, x in trained}, arguments.plot)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import baselines, systems
+from benchmarks import systems
 from gru_tagger import read_corpus
 from gru_tagger.corpus import read_texts
 
@@ -36,8 +36,6 @@ def measure(
         "detailed": partial(systems.tagger, "english_detailed"),
         "spaCy trf": partial(systems.spacy_trf, sample[:2]),
         "BERT": partial(systems.bert, sample[:3]),
-        "textbook": partial(baselines.textbook, train),
-        "CRFsuite": partial(baselines.crfsuite, train),
     }
     cores = sorted(os.sched_getaffinity(0))[:2]
     figures = {}

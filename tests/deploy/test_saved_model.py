@@ -39,12 +39,25 @@ def as_tuples(predicted):
 
 @pytest.fixture(scope="module")
 def meta_graph(served):
+    return meta_graph_of(served)
+
+
+def meta_graph_of(served):
     model = saved_model_pb2.SavedModel.FromString((served / "saved_model.pb").read_bytes())
     return model.meta_graphs[0]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's libraries")
-def test_the_c_api_without_xla_agrees_with_predict(served, meta_graph, small_tagger, texts):
+@pytest.mark.parametrize("has_rules", [False, True])
+def test_the_c_api_without_xla_agrees_with_predict(
+    served, small_tagger, texts, has_rules, tmp_path
+):
+    tagger = small_tagger
+    if has_rules:
+        name = {"label": "BIRD", "pattern": "northern tern", "ignore_case": True}
+        tagger = tagger.with_rules([name, {"label": "DAY", "regex": "Mon|Monday"}])
+        served = tagger.export(tmp_path)
+    meta_graph = meta_graph_of(served)
     signature = meta_graph.signature_def["serving_default"]
     job = {
         "library": str(Path(tf.__file__).parent / "libtensorflow_cc.so.2"),
@@ -63,7 +76,7 @@ def test_the_c_api_without_xla_agrees_with_predict(served, meta_graph, small_tag
     assert run.returncode == 0, run.stderr
     flat = json.loads(run.stdout)
     reply = {name: np.array(x, object).reshape(len(texts), -1) for name, x in flat.items()}
-    expected = small_tagger.predict(texts)
+    expected = tagger.predict(texts)
     assert len(expected[-1]) > 100
     assert entities(reply | {"count": flat["count"]}) == as_tuples(expected)
 
