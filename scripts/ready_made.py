@@ -28,7 +28,9 @@ DEV = ["conll2003/dev.txt", "uner_en_ewt/dev.iob2", "tweebank_ner/dev.bio"]
 DISGUISED = ["uner_en_pud/test.iob2", "wikigold/all.txt", *DEV]
 PEERS = ["en_core_web_sm", "en_core_web_lg", "en_core_web_trf", systems.BERT]
 LABELS = {"PER": "PER", "PERSON": "PER", "ORG": "ORG", "LOC": "LOC", "GPE": "LOC", "FAC": "LOC"}
-_CORE = re.compile(r"(?:the\s+)?(.+?)(?:\s*['’]s?)?", re.IGNORECASE | re.DOTALL)
+# A disguise's markup may stand between a name and its article or possessive.
+_OPENING, _CLOSING = r"(?:\*\*|_|<a [^>]*>|\[)?", r"(?:\*\*|_|</a>|\]\([^)]*\))?"
+_CORE = re.compile(rf"(?:the\s+{_OPENING})?(.+?)(?:{_CLOSING}\s*['’]s?)?", re.I | re.DOTALL)
 
 
 def comparable(entities: Iterable[Entity]) -> tuple[Entity, ...]:

@@ -7,13 +7,15 @@ import zipfile
 from pathlib import Path
 from shutil import copytree, ignore_patterns
 
+import keras
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import gru_tagger
 from gru_tagger.cli import main
 from gru_tagger.evaluation import score
-from gru_tagger.model_folder import bundled_folder
+from gru_tagger.model_folder import BUNDLED_MODELS, StoredModel, bundled_folder
 
 ROOT = Path(__file__).parent.parent
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -29,8 +31,32 @@ def readme_commands(name):
     return [shlex.split(line) for line in lines]
 
 
-def test_it_is_under_40_mb():
-    assert sum(path.stat().st_size for path in bundled_folder().iterdir()) < 40_000_000
+def test_both_models_together_are_under_50_mb():
+    files = (path for name in BUNDLED_MODELS for path in bundled_folder(name).iterdir())
+    assert sum(path.stat().st_size for path in files) < 50_000_000
+
+
+def test_the_detailed_model_knows_dates_and_amounts_and_is_saved_whole(english, tmp_path):
+    text = "Microsoft paid Angela Merkel $4.5 million, or 12%, in Oslo on 3 March 2021."
+    detailed = gru_tagger.load("english_detailed")
+    (found,) = detailed.predict([text])
+    assert len(detailed.labels) == 18
+    assert [e.label for e in found] == ["ORG", "PERSON", "MONEY", "PERCENT", "GPE", "DATE"]
+
+    detailed.save(tmp_path)
+    alone = gru_tagger.Tagger(keras.models.load_model(tmp_path / "model.keras"))
+    assert alone.predict([text]) == [found] and "borrows" not in StoredModel.read(tmp_path).meta
+    tables = (tagger.pipeline.embedding.vectors.table.numpy() for tagger in (alone, english))
+    assert np.array_equal(*tables)
+
+
+def test_borrowed_weights_that_have_changed_are_refused(tmp_path):
+    copy = copytree(bundled_folder("english_detailed"), tmp_path / "copy")
+    meta = StoredModel.read(copy).meta
+    meta["borrows"] = {name: checksum + 1 for name, checksum in meta["borrows"].items()}
+    (copy / "meta.json").write_text(json.dumps(meta))
+    with pytest.raises(gru_tagger.InputError, match="cannot be completed"):
+        StoredModel.read(copy)
 
 
 def test_the_readme_shows_its_real_output():
@@ -81,7 +107,12 @@ def test_a_wheel_holds_every_module_and_the_model_and_runs_outside_the_checkout(
         assert {path.relative_to(source).as_posix() for path in files} <= set(wheel.namelist())
     code = (
         "import gru_tagger, gru_tagger.model_folder as f; print(f.bundled_folder());"
-        "print(gru_tagger.load().predict(['She lives in Oslo.'])[0][0].label)"
+        "print(gru_tagger.load().predict(['She lives in Oslo.'])[0][0].label);"
+        "print(f.StoredModel.read('english_detailed').meta['labels'][0])"
     )
     output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "site", text=True)
-    assert output.split() == [str(tmp_path / "site/gru_tagger/saved_models/english"), "LOC"]
+    assert output.split() == [
+        str(tmp_path / "site/gru_tagger/saved_models/english"),
+        "LOC",
+        "CARDINAL",
+    ]
