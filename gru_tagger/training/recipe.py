@@ -30,7 +30,7 @@ _EPOCHS = (40, 20)
 _LEARNING_RATES = (6e-3, 1.5e-3)
 _FAMILIARITIES = (0.6, 0.9)  # the share of tokens that the starting model has learned
 _MIN_EPOCHS = 5
-_TOKEN_BUDGET = 9_000_000  # a large corpus gets fewer epochs
+_EPOCHS_FOR_A_MILLION = 9  # tokens; four times the tokens get half the epochs, as more overfit
 _TRUSTED_DEV_ENTITIES = 100  # on fewer, a half-trained epoch often wins by luck
 _USUALLY_WHOLE = 30  # tokens; a cut finds a place outside a shorter entity
 
@@ -129,7 +129,8 @@ def default_schedule(corpus: Sequence[Document], init: Tagger | None = None) -> 
 def _schedule(examples: Examples, start: keras.Model | None) -> tuple[int, float]:
     familiarity = examples.share_of(embedding_of(start).learned.words if start else [])
     wanted = round(np.interp(familiarity, _FAMILIARITIES, _EPOCHS))
-    epochs = max(_MIN_EPOCHS, min(wanted, _TOKEN_BUDGET // len(examples.word)))
+    most = round(_EPOCHS_FOR_A_MILLION / (len(examples.word) / 1e6) ** 0.5)
+    epochs = max(_MIN_EPOCHS, min(wanted, most))
     return epochs, float(np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES))
 
 
