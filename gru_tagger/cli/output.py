@@ -12,7 +12,7 @@ from gru_tagger.corpus.companions import companions_of
 from gru_tagger.corpus.options import PathName
 from gru_tagger.corpus.sources import is_standard_output
 from gru_tagger.errors import InputError
-from gru_tagger.model_folder import META_FILE, NETWORK_FILE
+from gru_tagger.model_folder import META_FILE, NETWORK_FILE, PART_FILE, RULES_FILE
 from gru_tagger.staging import staged
 
 _SETTINGS: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
@@ -50,8 +50,10 @@ def open_output(path: PathName | None, inputs: Iterable[PathName | None] = ()) -
 def check_is_free(target: Path, inputs: Iterable[PathName]) -> None:
     """Refuses to write over part of a model, or to a file that the command reads."""
     real = target.resolve()
-    is_meta = real.name == META_FILE and real.with_name(NETWORK_FILE).exists()
-    if real.exists() and (is_meta or real.suffix in _NETWORK_SUFFIXES):
+    is_own = real.name in (META_FILE, RULES_FILE, PART_FILE) and any(
+        real.with_name(name).exists() for name in (NETWORK_FILE, PART_FILE)
+    )
+    if real.exists() and (is_own or real.suffix in _NETWORK_SUFFIXES):
         raise InputError(f"{target}: is part of a model, which would be lost. Write elsewhere.")
     if any(_is_read_with(target, Path(given)) for given in inputs):
         raise InputError(f"{target}: is also an input, which would be lost. Write to another file.")
