@@ -15,7 +15,6 @@ def draw(points: dict[str, tuple[float, float]], path: Path) -> None:
         axes.scatter(*point, color=colour, s=60, zorder=2)
         axes.annotate(name, point, (0, 8), textcoords="offset points", ha="center", color=colour)
     axes.set(
-        xscale="log",
         xlabel="words a second on one core",
         ylabel="test F1, trained on CoNLL-2003 alone",
     )
