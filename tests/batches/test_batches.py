@@ -22,9 +22,9 @@ def corpus(harbour):
 def test_no_variation_or_cut_splits_an_entity_or_loses_one(small_tagger, corpus, long_rows):
     pipeline = small_tagger.pipeline
     examples = Examples.of(corpus, pipeline.tagset, TextRules())
-    batches = Batches(
-        examples, pipeline.embedding, pipeline.featurizer, long_rows, Variation(*[0.5] * 9)
-    )
+    shares = {name: 0.5 for name in vars(Variation()) if name != "case_odds"}
+    variation = Variation(**shares)
+    batches = Batches(examples, pipeline.embedding, pipeline.featurizer, long_rows, variation)
     entities = 0
     for x, y in map(batches.batch, range(batches.batches_per_epoch)):
         assert not y[x[..., 0] == 0].any()

@@ -11,7 +11,7 @@ SENTENCE = "The Northern Tern left Bergen on Monday."
 
 @pytest.fixture
 def tag(small_tagger, monkeypatch):
-    monkeypatch.setattr("gru_tagger.cli.tag.load_tagger", lambda folder: small_tagger)
+    monkeypatch.setattr("gru_tagger.cli.tag.load_tagger", lambda *_: small_tagger)
     return lambda *arguments, **options: CliRunner().invoke(
         main, ["tag", *map(str, arguments)], **options
     )

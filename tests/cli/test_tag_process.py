@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from subprocess import PIPE
@@ -84,7 +85,9 @@ def test_an_error_ends_the_run_while_the_pipe_stays_open():
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_leaves_no_draft(tmp_path, number):
-    with started("--lines", "--out", tmp_path / "out") as process:
+    # Under a shell's `&`, the command would inherit an ignored SIGINT.
+    obey = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with started("--lines", "--out", tmp_path / "out", preexec_fn=obey) as process:
         process.stdin.write(b"Ada\n")
         deadline = time.monotonic() + PATIENCE
         while not any(path.stat().st_size for path in tmp_path.glob(".*/*")):

@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 from gru_tagger import Entity, InputError
+from gru_tagger.settings import Settings
 from gru_tagger.sklearn import TaggerEstimator
 
 WORDS = ["The", "Northern", "Tern", "left", "Bergen", "on", "Monday", "."]
@@ -76,7 +77,7 @@ def test_a_network_setting_implies_a_fresh_start(recipes):
         TaggerEstimator(**options).fit([WORDS], [TAGS])
     assert [recipe.starts_fresh for recipe in recipes] == [False, False, True, True]
     assert recipes[1].init == "mine"
-    assert type(recipes[-1].settings["units"]) is int
+    assert type(Settings(**recipes[-1].settings).units) is int
 
 
 def test_no_random_state_draws_a_seed(recipes):
