@@ -31,13 +31,14 @@ class ProgressLine:
         self._due = self._start + self.QUIET_SECONDS
         self._enabled = wanted and sys.stderr.isatty()
 
-    def add(self, texts: int, entities: int) -> None:
+    def add(self, texts: int, entities: int = 0) -> None:
         self.texts += texts
         self._entities += entities
         if self._enabled and (now := time.monotonic()) >= self._due:
             self._due = now + self._REDRAW_SECONDS
             minutes, seconds = divmod(int(now - self._start), 60)
-            self._draw(f"{minutes}:{seconds:02}  {self.texts:,} texts, {self._entities:,} entities")
+            found = f", {self._entities:,} entities" if self._entities else ""
+            self._draw(f"{minutes}:{seconds:02}  {self.texts:,} texts{found}")
 
     def close(self) -> None:
         if self._enabled:

@@ -23,6 +23,7 @@ from bundled.teaching import LessonBatches, with_side_tasks
 from english.mixture import write_mixture
 from gru_tagger import Corpus, EntityF1, Tagger, default_optimizer, read_corpus
 from gru_tagger.borrowing import without_shared
+from gru_tagger.display import Display
 from gru_tagger.evaluation import matches, score
 from gru_tagger.model.network import layers_of
 from gru_tagger.model.windowed import WindowDropout
@@ -103,7 +104,7 @@ def teach(
         steps_per_epoch=steps_a_round,
         initial_epoch=checkpoint.epochs_done,
         epochs=stage.rounds,
-        callbacks=[f1, checkpoint, ShowProgress()],
+        callbacks=[f1, checkpoint, ShowProgress(Display())],
         shuffle=False,
         verbose=0,
     )

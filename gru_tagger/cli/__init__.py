@@ -14,7 +14,17 @@ import click
 from gru_tagger.errors import InputError
 from gru_tagger.terminal import printable
 
-_COMMANDS = ("tag", "train", "evaluate", "export", "inspect", "convert", "label")
+_COMMANDS = (
+    "tag",
+    "train",
+    "evaluate",
+    "export",
+    "inspect",
+    "convert",
+    "label",
+    "suggest",
+    "audit",
+)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

@@ -1,15 +1,11 @@
 """`gru-tagger label`: have a teacher label text to train on."""
 
-from itertools import chain
 from pathlib import Path
 
 import click
 
-from gru_tagger.cli.options import report
 from gru_tagger.cli.output import check_is_free
-from gru_tagger.cli.text_batches import batches
-from gru_tagger.cli.text_options import BadRecords, text_options
-from gru_tagger.corpus.notes import Notes
+from gru_tagger.cli.text_options import BadRecords, read_all, text_options
 from gru_tagger.corpus.texts import TextReader
 
 
@@ -20,7 +16,8 @@ from gru_tagger.corpus.texts import TextReader
     metavar="NAME",
     default="dslim/bert-base-NER",
     show_default=True,
-    help="A Hugging Face token-classification model, by name or folder.",
+    help="A Hugging Face token-classification model, by name or folder, "
+    "such as the one that train --teacher keeps.",
 )
 @click.option(
     "--out",
@@ -33,25 +30,16 @@ def command(
     files: tuple[str, ...], teacher: str, out: Path, reader: TextReader, bad_records: BadRecords
 ) -> None:
     """Label text with a transformer, for train --model-labelled."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from gru_tagger.training.labelling import label_texts
-    from gru_tagger.training.teacher import Teacher
+    from gru_tagger.display import Display
+    from gru_tagger.teaching.labelling import label_texts
 
     check_is_free(out, files)
-    notes = Notes()
-    records = list(
-        chain.from_iterable(batches(reader.read(files, notes), bad_records.goes_on_after))
-    )
-    report(notes.sentences())
-    bad_records.conclude(len(records))
+    records = read_all(files, reader, bad_records)
     texts, fields = [record.text for record in records], [record.fields for record in records]
-    label = Teacher(teacher).label
-    console = Console(stderr=True)
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as bar:
-        task = bar.add_task("Labelling", total=len(texts))
+    from gru_tagger.teaching.teacher import Teacher  # it imports torch, which takes seconds
+
+    label = Teacher.load(teacher).label
+    with Display() as display:
         for done in label_texts(texts, label, teacher, out, fields):
-            bar.update(task, completed=done)
-            if not console.is_terminal:
-                click.echo(f"{done:,} of {len(texts):,} texts", err=True)
+            display.progress("Labelling", done, len(texts))
+        display.say(f"{out} holds {len(texts):,} model-labelled texts.")

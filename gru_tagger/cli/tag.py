@@ -14,7 +14,7 @@ from gru_tagger.cli import tag_formats
 from gru_tagger.cli.options import NumberRange, model_option, report, rules_option
 from gru_tagger.cli.output import open_output
 from gru_tagger.cli.startup import load_tagger
-from gru_tagger.cli.text_batches import Batch, ReadAhead, batches, may_pause, with_field_names
+from gru_tagger.cli.text_batches import Batch, ReadAhead, batches, may_pause, peek, with_field_names
 from gru_tagger.cli.text_options import BadRecords, text_options
 from gru_tagger.corpus import TextRecord
 from gru_tagger.corpus.notes import Notes
@@ -81,7 +81,7 @@ def command(
         if may_pause(files):
             pending = batches(ReadAhead(records), bad_records.goes_on_after)
         else:
-            first, pending = _peek(batches(records, bad_records.goes_on_after))
+            first, pending = peek(batches(records, bad_records.goes_on_after))
             if not first:  # a bad file is refused before the model loads
                 bad_records.conclude(0)
         tagger = load_tagger(model, rule_files)
@@ -108,12 +108,6 @@ def _given(text: str, lines: bool) -> Iterator[TextRecord]:
     return (TextRecord(x, {"line": n}, line=n) for n, x in enumerate(text.splitlines(), 1))
 
 
-def _peek(pending: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
-    """The first batch of records, and all of them again."""
-    first = next(filter(None, pending), [])
-    return first, chain([first], pending)
-
-
 def _check_labels(labels: Iterable[str], known: Sequence[str]) -> None:
     for label in labels:
         if label not in known:
@@ -125,7 +119,7 @@ def _field_names(
 ) -> tuple[list[str], Iterator[Batch]]:
     """The columns of a format that needs them all before its first row."""
     fields_of = tag_formats.csv_fields if form == "csv" else attrgetter("fields")
-    first, pending = _peek(pending)
+    first, pending = peek(pending)
     if is_one_pipe and first and not first[0].route:  # lines are all alike, and may be awaited
         return list(fields_of(first[0])), pending
     store = click.get_current_context().with_resource(TemporaryFile())  # noqa: SIM115

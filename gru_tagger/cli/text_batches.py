@@ -4,7 +4,7 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from itertools import starmap
+from itertools import chain, starmap
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
@@ -47,6 +47,12 @@ def batches(arrivals: Arrivals, goes_on_after: Callable[[InputError], bool]) -> 
             yield []
     if batch:
         yield batch
+
+
+def peek(pending: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
+    """The first batch of records, and all of them again."""
+    first = next(filter(None, pending), [])
+    return first, chain([first], pending)
 
 
 def may_pause(files: Iterable[str]) -> bool:

@@ -1,11 +1,16 @@
 """The options of the commands that read unlabelled text."""
 
 import functools
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import click
 
 from gru_tagger.cli.options import Command, report
+from gru_tagger.cli.text_batches import batches
+from gru_tagger.corpus import TextRecord
+from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.texts import TEXT_FORMATS, RestOfFileError, TextReader
 from gru_tagger.errors import InputError
 
@@ -37,6 +42,16 @@ class BadRecords:
             if not good_records:
                 raise InputError(f"Skipped {count}, which left nothing to read.")
             report([f"skipped {count}, and read {good_records:,} good."])
+
+
+def read_all(files: Sequence[str], reader: TextReader, bad_records: BadRecords) -> list[TextRecord]:
+    """For a command that needs its whole input before it starts."""
+    notes = Notes()
+    pending = batches(reader.read(files, notes), bad_records.goes_on_after)
+    records = list(chain.from_iterable(pending))
+    report(notes.sentences())
+    bad_records.conclude(len(records))
+    return records
 
 
 def text_options(command: Command) -> Command:

@@ -8,10 +8,11 @@ import click
 
 from gru_tagger.cli.options import NumberRange, label_options, reading_options, report
 from gru_tagger.cli.startup import import_tensorflow
+from gru_tagger.cli.text_options import BadRecords, read_all
 from gru_tagger.corpus import read_corpus, relabel, unlabelled_runs
+from gru_tagger.corpus.texts import TextReader
 from gru_tagger.documents import Corpus
 from gru_tagger.errors import InputError
-from gru_tagger.model_folder import StoredModel
 from gru_tagger.settings import CELLS, Settings
 from gru_tagger.terminal import printable
 from gru_tagger.training.options import Options
@@ -20,7 +21,19 @@ from gru_tagger.training.out_folder import claimed
 _POSITIVE = click.IntRange(min=1)
 
 
-@click.command("train")
+class _TakingManyUnlabelled(click.Command):
+    """Lets a shell pattern follow --unlabelled, though click gives an option only one value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        for argument in args:
+            if spelled_out[-2:-1] == ["--unlabelled"] and not argument.startswith("-"):
+                spelled_out.append("--unlabelled")
+            spelled_out.append(argument)
+        return super().parse_args(ctx, spelled_out)
+
+
+@click.command("train", cls=_TakingManyUnlabelled)
 @click.argument("files", metavar="TRAIN...", nargs=-1, required=True)
 @click.option("--dev", metavar="DEV", multiple=True, help="Chooses the epoch.  [default: a tenth]")
 @click.option(
@@ -37,6 +50,18 @@ _POSITIVE = click.IntRange(min=1)
     metavar="FILE",
     multiple=True,
     help="Also learn from what the label command wrote.",
+)
+@click.option(
+    "--teacher",
+    metavar="NAME|DIR",
+    help="A Hugging Face encoder, such as FacebookAI/xlm-roberta-base, to tune on TRAIN. "
+    "It labels --unlabelled, which is then learned from too.",
+)
+@click.option(
+    "--unlabelled",
+    metavar="FILE...",
+    multiple=True,
+    help="Plain text for --teacher: any files that tag reads.",
 )
 @click.option("--epochs", type=_POSITIVE, help="[default: by the size of the data]")
 @click.option("--learning-rate", type=NumberRange(0, 1, min_open=True), help="Its peak.")
@@ -73,6 +98,8 @@ def command(
     init: str | None,
     add_labels: bool,
     model_labelled: tuple[str, ...],
+    teacher: str | None,
+    unlabelled: tuple[str, ...],
     epochs: int | None,
     learning_rate: float | None,
     seed: int,
@@ -86,7 +113,10 @@ def command(
 ) -> None:
     """Learn a model from annotated files, folders or archives."""
     settings = {name: value for name, value in shape.items() if value is not None}
-    options = Options(init, add_labels, (), epochs, learning_rate, seed, vectors, settings)
+    texts = _plain_texts(unlabelled, reading)
+    options = Options(
+        init, add_labels, (), epochs, learning_rate, seed, vectors, settings, teacher, texts
+    )
 
     def read(paths: tuple[str, ...], **how: Any) -> Corpus:
         corpus = relabel(read_corpus(*paths, **how), mapping, ignore)
@@ -95,9 +125,8 @@ def command(
             raise InputError(f"{', '.join(paths)}: found no entity to learn from or to score.")
         return corpus
 
-    with claimed(out, resume, overwrite) as checkpoint:
-        if not options.starts_fresh:  # a bad folder is refused before the long wait
-            options = replace(options, stored_init=StoredModel.read(init))
+    with claimed(out, resume, overwrite) as workspace:
+        options = options.with_init_read()
         corpus, dev_corpus = read(files, **reading), read(dev, **reading) if dev else None
         if model_labelled:
             options = replace(options, model_labelled=read(model_labelled))
@@ -105,17 +134,32 @@ def command(
         from gru_tagger.training.run import run
 
         try:
-            scores = run(corpus, dev_corpus, options, checkpoint, resume).scores
+            scores = run(corpus, dev_corpus, options, workspace, resume).scores
         except KeyboardInterrupt:
             report(["stopped. To go on, repeat the command with --resume."])
             raise
     click.echo(printable(f"Saved {out}{_summary(scores)}"))
+    if teacher:
+        click.echo(printable(f"The tuned teacher is in {workspace.kept_teacher}."))
+
+
+def _plain_texts(files: tuple[str, ...], reading: dict[str, Any]) -> list[str]:
+    """Of the options for reading TRAIN, those that are about any text apply."""
+    if not files:
+        return []
+    reader = TextReader(text_field=reading.get("text_field"), encoding=reading.get("encoding"))
+    records = read_all(files, reader, BadRecords(reading.get("skip_bad", False)))
+    if not records:
+        raise InputError(f"{', '.join(files)}: found no text for the teacher to label.")
+    return [record.text for record in records]
 
 
 def _summary(scores: dict[str, Any]) -> str:
     if not scores:
         return ""
     summary = f": epoch {scores['epoch']}, dev F1 {100 * scores['dev']['f1']:.2f}"
+    if "teacher" in scores:
+        summary += f"; the teacher's is {100 * scores['teacher']['f1']:.2f}"
     if "agreement" in scores:
         summary += (
             f"; on its old labels it agrees with --init at F1 {100 * scores['agreement']['f1']:.2f}"

@@ -19,11 +19,15 @@ class Piece(NamedTuple):
 
 def locate(document: Document, offset: int) -> str:
     """The `file:line` of the token at an offset, or else of the document."""
-    line = document.line
-    if document.token_lines:
-        token = bisect_right(document.tokens, offset, key=lambda span: span[0]) - 1
-        line = document.token_lines[max(token, 0)]
+    line = line_at(document, offset)
     return f"{document.path}:{line}" if line else document.path
+
+
+def line_at(document: Document, offset: int) -> int:
+    if not document.token_lines:
+        return document.line
+    token = bisect_right(document.tokens, offset, key=lambda span: span[0]) - 1
+    return document.token_lines[max(token, 0)]
 
 
 def pieces(text: str, entities: Iterable[Entity], start: int, end: int) -> Iterator[Piece]:

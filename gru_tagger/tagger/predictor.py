@@ -1,25 +1,20 @@
 """Calling the pipeline from Python: choosing how to run it, and building the results."""
 
-import os
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from itertools import chain, count, islice, pairwise, repeat
+from itertools import count, pairwise, repeat
 from threading import Lock, Thread, main_thread
 
 import numpy as np
 import tensorflow as tf
 
-from gru_tagger.documents import MAX_CHARACTERS, Entity
-from gru_tagger.errors import InputError
+from gru_tagger.documents import Entity
+from gru_tagger.tagger.chunks import CHUNK_CHARACTERS, in_chunks, usable_cores
 from gru_tagger.tagger.graphs import on_one_thread, trace
 from gru_tagger.tagger.pipeline import Pipeline
 from gru_tagger.tagger.short_texts import SIZES, Run, ShortTexts, is_short
 from gru_tagger.text.tokenizer import code_points, encode
 
-_CHUNK_CHARACTERS = 72_000  # about one block
-_MAX_WORKERS = 16  # each holds a block in memory, and Python cannot feed many more
 _CALLS_BEFORE_COMPILING = 20
 
 Results = list[list[Entity]]
@@ -46,21 +41,7 @@ class Predictor:
 
     def stream(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """Each text's entities, reading only a few chunks ahead."""
-        chunks = _chunks(texts)
-        head = list(islice(chunks, 2))
-        workers = min(_usable_cores(), _MAX_WORKERS) if len(head) > 1 else 1
-        if workers == 1:
-            for chunk in chain(head, chunks):
-                yield from self._tag_chunk(chunk)
-            return
-        with ThreadPoolExecutor(workers) as pool:
-            pending: deque[Future[Results]] = deque()
-            for chunk in chain(head, chunks):
-                pending.append(pool.submit(self._tag_chunk, chunk))
-                if len(pending) > workers:
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
+        return in_chunks(self._tag_chunk, texts)
 
     def _tag_chunk(self, texts: list[str]) -> Results:
         if len(texts) == 1 and is_short(texts[0]):
@@ -69,7 +50,7 @@ class Predictor:
             if next(self._short_calls) == _CALLS_BEFORE_COMPILING:
                 Thread(target=self._compile_short, name="gru_tagger compiler").start()
         # Chunks run side by side, but only TensorFlow can share one long text between cores.
-        is_long = len(texts[-1]) > 4 * _CHUNK_CHARACTERS and _usable_cores() > 1
+        is_long = len(texts[-1]) > 4 * CHUNK_CHARACTERS and usable_cores() > 1
         return self._tag(self._threaded if is_long else self._on_one_thread, texts)
 
     def _compile_short(self) -> None:
@@ -100,27 +81,3 @@ def _find_entities(pipeline: Pipeline, texts: tf.Tensor) -> tuple[tf.Tensor, tf.
     spans = pipeline.find_spans(tokens)
     start, end = tokens.offsets(spans.first, spans.last, code_points)
     return tf.stack([tf.gather(tokens.document, spans.first), start, end, spans.label]), spans.score
-
-
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    chunk: list[str] = []
-    size = 0
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(f"text {index} is of type {type(text).__name__}, not str")
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(
-                f"text {index} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
-                "Split it into documents; the tag command does so with --lines."
-            )
-        chunk.append(text)
-        size += len(text) + 1
-        if size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

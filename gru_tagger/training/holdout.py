@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from gru_tagger.cutting import plain_key
 from gru_tagger.documents import Corpus, labels_of
 
 _SHARE = 0.1
@@ -18,7 +19,7 @@ def hold_out(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     """
     groups: dict[str, list[int]] = {}
     for index, document in enumerate(corpus):
-        groups.setdefault("".join(document.text.casefold().split()), []).append(index)
+        groups.setdefault(plain_key(document.text), []).append(index)
     members = list(groups.values())
     labels = [labels_of(corpus[index] for index in group) for group in members]
     totals = Counter(label for found in labels for label in found)

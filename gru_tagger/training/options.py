@@ -1,7 +1,7 @@
 """The options of a training run, checked without TensorFlow."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +28,8 @@ class Options:
     seed: int = 0
     vectors: "Vectors | str | Path | None" = None
     settings: dict[str, Any] = field(default_factory=dict)
+    teacher: str | Path | None = None
+    unlabelled: Sequence[str] = ()
     stored_init: StoredModel | None = None  # `init`, if its files have been read already
 
     def __post_init__(self) -> None:
@@ -45,10 +47,22 @@ class Options:
             raise InputError(
                 "--vectors and the network's shape are fixed by --init; give only one."
             )
+        if self.teacher is not None and not self.unlabelled:
+            raise InputError("--teacher needs plain text to label. Give it with --unlabelled.")
+        if self.unlabelled and self.teacher is None:
+            raise InputError(
+                "--unlabelled needs a --teacher to label it, such as FacebookAI/xlm-roberta-base."
+            )
         if self.starts_fresh and self.add_labels:
             raise InputError(
                 "--add-labels needs a model to add them to, but this run starts fresh."
             )
+
+    def with_init_read(self) -> "Options":
+        """Reads the starting model's files now, so that a bad folder is refused before any wait."""
+        if self.starts_fresh or self.stored_init or not isinstance(self.init, str | Path | None):
+            return self
+        return replace(self, stored_init=StoredModel.read(self.init))
 
     @property
     def starts_fresh(self) -> bool:

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from gru_tagger.errors import InputError
 from gru_tagger.model_folder import META_FILE, NETWORK_FILE
-
-CHECKPOINT_FILE = "checkpoint.npz"
+from gru_tagger.workspace import Workspace
 
 
 @contextmanager
-def claimed(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
-    """Keeps other runs out of the folder, and yields the path of its checkpoint."""
+def claimed(out: Path, resume: bool, overwrite: bool) -> Iterator[Workspace]:
+    """Keeps other runs out of the folder while this one works in it."""
     made = [folder for folder in (out, *out.parents) if not folder.exists()]
     out.mkdir(parents=True, exist_ok=True)
     handle = os.open(out, os.O_RDONLY)
@@ -22,7 +21,7 @@ def claimed(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
         _lock(handle, out)
         try:
             _check_contents(out, resume, overwrite)
-            yield out / CHECKPOINT_FILE
+            yield Workspace(out)
         finally:
             with suppress(OSError):  # a run that wrote nothing leaves nothing
                 for folder in made:
@@ -44,7 +43,7 @@ def _lock(handle: int, out: Path) -> None:
 
 
 def _check_contents(out: Path, resume: bool, overwrite: bool) -> None:
-    stopped = (out / CHECKPOINT_FILE).exists()
+    stopped = Workspace(out).holds_a_run
     if overwrite or (resume and stopped):
         return
     if stopped:

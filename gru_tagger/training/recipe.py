@@ -14,30 +14,23 @@ from gru_tagger.batches.variation import Variation
 from gru_tagger.documents import Corpus, Document
 from gru_tagger.evaluation import score
 from gru_tagger.model.network import embedding_of, scorer_of, settings_of
-from gru_tagger.model_folder import StoredModel
 from gru_tagger.runtime import check_process
+from gru_tagger.schedule import epochs_for, peak_rate
 from gru_tagger.tagger.building import examples_for, new_model
 from gru_tagger.tagger.core import Tagger, load_stored
 from gru_tagger.training.callbacks import EntityF1, only_labels
 from gru_tagger.training.checkpoint import Checkpoint
-from gru_tagger.training.holdout import hold_out
 from gru_tagger.training.mixing import free_of, keep_labels, mix
 from gru_tagger.training.optimizer import default_optimizer
 from gru_tagger.training.options import Options
 
-# For a fresh start, and for a starting model that is at home in the text.
-_EPOCHS = (40, 20)
-_LEARNING_RATES = (6e-3, 1.5e-3)
-_FAMILIARITIES = (0.6, 0.9)  # the share of tokens that the starting model has learned
-_MIN_EPOCHS = 5
-_EPOCHS_FOR_A_MILLION = 9  # tokens; four times the tokens get half the epochs, as more overfit
 _TRUSTED_DEV_ENTITIES = 100  # on fewer, a half-trained epoch often wins by luck
 _USUALLY_WHOLE = 30  # tokens; a cut finds a place outside a shorter entity
 
 
 def follow_recipe(
     corpus: Corpus,
-    dev: Corpus | None,
+    dev: Corpus,
     options: Options,
     checkpoint_path: Path | None,
     resume: bool,
@@ -54,13 +47,6 @@ def follow_recipe(
     check_process()
     given = _starting_tagger(options)
     init = given and Tagger(given.model)  # rules play no part in training
-    if dev is None:
-        corpus, dev = hold_out(corpus, options.seed)
-        note(
-            f"held out {len(dev):,} of {len(corpus) + len(dev):,} documents as dev."
-            if dev
-            else "no document can be spared as dev, so the last epoch is kept. See --dev."
-        )
     scored_labels = {*corpus.labels, *dev.labels}  # a teacher may know more than the gold marks
     corpus = mix(corpus, options.model_labelled)
     if init and options.add_labels:
@@ -113,11 +99,10 @@ def follow_recipe(
 
 
 def _starting_tagger(options: Options) -> Tagger | None:
-    if options.starts_fresh:
-        return None
     if isinstance(options.init, Tagger):
         return options.init
-    return load_stored(options.stored_init or StoredModel.read(options.init))
+    stored = options.with_init_read().stored_init
+    return load_stored(stored) if stored else None
 
 
 def default_schedule(corpus: Sequence[Document], init: Tagger | None = None) -> tuple[int, float]:
@@ -128,10 +113,7 @@ def default_schedule(corpus: Sequence[Document], init: Tagger | None = None) -> 
 
 def _schedule(examples: Examples, start: keras.Model | None) -> tuple[int, float]:
     familiarity = examples.share_of(embedding_of(start).learned.words if start else [])
-    wanted = round(np.interp(familiarity, _FAMILIARITIES, _EPOCHS))
-    most = round(_EPOCHS_FOR_A_MILLION / (len(examples.word) / 1e6) ** 0.5)
-    epochs = max(_MIN_EPOCHS, min(wanted, most))
-    return epochs, float(np.interp(familiarity, _FAMILIARITIES, _LEARNING_RATES))
+    return epochs_for(len(examples.word), familiarity), peak_rate(familiarity)
 
 
 def _remarks(

@@ -94,7 +94,7 @@ def bert(sample: Sequence[str] = ()) -> Predict:
     """Sentences sorted by length into small batches, in the faster of two number formats."""
     import torch
 
-    from gru_tagger.training.teacher import Teacher
+    from gru_tagger.teaching.teacher import Teacher
 
     torch.set_num_threads(1)
 
@@ -102,7 +102,7 @@ def bert(sample: Sequence[str] = ()) -> Predict:
         return [list(document.entities) for document in teacher.label(texts)]
 
     choices = [None] if not sample else [True, False]
-    return _fastest([partial(predict, Teacher(BERT, choice)) for choice in choices], sample)
+    return _fastest([partial(predict, Teacher.load(BERT, choice)) for choice in choices], sample)
 
 
 def _fastest(candidates: Sequence[Predict], sample: Sequence[str]) -> Predict:

@@ -8,10 +8,10 @@ from typing import Any
 
 from gru_tagger.corpus import format_document
 from gru_tagger.corpus.writing import renamed
-from gru_tagger.documents import Document
+from gru_tagger.documents import Document, Entity
 from gru_tagger.errors import InputError
 
-_CHUNK_TEXTS = 64
+_CHUNK_TEXTS, _CHUNK_CHARACTERS = 256, 30_000
 
 
 def label_texts(
@@ -30,7 +30,7 @@ def label_texts(
     done = _skip_labelled(texts, teacher, out)
     passed = islice(chain(fields, repeat({})), done, None)
     yield done
-    while chunk := list(islice(texts, _CHUNK_TEXTS)):
+    while chunk := _next_chunk(texts):
         records = []
         for document in label(chunk):
             own = {"teacher": teacher} | renamed(next(passed), ["teacher"])
@@ -39,6 +39,23 @@ def label_texts(
             file.write("".join(records).encode())
         done += len(chunk)
         yield done
+
+
+def _next_chunk(texts: Iterator[str]) -> list[str]:
+    """Enough texts to sort into batches with little padding, and few enough to save often."""
+    chunk, size = [], 0
+    for text in islice(texts, _CHUNK_TEXTS):
+        chunk.append(text)
+        if (size := size + len(text)) >= _CHUNK_CHARACTERS:
+            break
+    return chunk
+
+
+def read_labelled(path: Path) -> Iterator[Document]:
+    """The documents that `label_texts` wrote, exactly, where `read_corpus` would tidy them."""
+    with path.open("rb") as file:
+        for record in map(json.loads, file):
+            yield Document(record["text"], tuple(Entity(**e) for e in record["entities"]))
 
 
 def _skip_labelled(texts: Iterator[str], teacher: str, out: Path) -> int:

@@ -5,7 +5,7 @@ import pytest
 import gru_tagger
 from gru_tagger import Corpus, Document, Entity, InputError
 from gru_tagger.evaluation import score
-from gru_tagger.training.labelling import label_texts
+from gru_tagger.teaching.labelling import label_texts
 from gru_tagger.training.mixing import mix
 
 TEXTS = [f"Ada {number} é" for number in range(150)]

@@ -1,0 +1,116 @@
+"""`gru-tagger suggest`: choose the texts to annotate next."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+import click
+
+from gru_tagger.annotating.near_duplicates import Words, words_of
+from gru_tagger.cli import tag_formats
+from gru_tagger.cli.options import model_option, report
+from gru_tagger.cli.output import open_output
+from gru_tagger.cli.startup import load_tagger
+from gru_tagger.cli.text_batches import Batch, batches, peek
+from gru_tagger.cli.text_options import BadRecords, text_options
+from gru_tagger.corpus import TextRecord, read_corpus
+from gru_tagger.corpus.notes import Notes
+from gru_tagger.corpus.texts import TextReader
+from gru_tagger.terminal import ProgressLine, printable
+
+_SPAN_FIELDS = ("label", "labels", "entities", "spans")
+
+
+@click.command("suggest")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@model_option
+@click.option(
+    "--count", type=click.IntRange(min=1), default=100, show_default=True, help="How many texts."
+)
+@click.option(
+    "--labelled",
+    "labelled_files",
+    metavar="FILE",
+    multiple=True,
+    help="Annotations, whose texts are not suggested again. May be repeated.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "doccano"], case_sensitive=False),
+    default="jsonl",
+    show_default=True,
+    help="What to write.",
+)
+@click.option("--out", metavar="FILE", help="Write here instead of to standard output.")
+@text_options
+def command(
+    files: tuple[str, ...],
+    model: str | None,
+    count: int,
+    labelled_files: tuple[str, ...],
+    form: str,
+    out: str | None,
+    reader: TextReader,
+    bad_records: BadRecords,
+) -> None:
+    """Choose the texts that would teach a model most, and tag them for correcting.
+
+    FILE is anything that tag reads. The best text comes first.
+    """
+    files, notes = files or ("-",), Notes()
+    with open_output(out, (*files, *labelled_files)) as stream:
+        annotated = read_corpus(*labelled_files) if labelled_files else ()
+        labelled = [words_of(text) for d in annotated for text in {d.text, *d.text.splitlines()}]
+        first, pending = peek(batches(reader.read(files, notes), bad_records.goes_on_after))
+        if not first:  # a bad file is refused before the model loads
+            bad_records.conclude(0)
+        tagger = load_tagger(model)
+        from gru_tagger.annotating.suggesting import suggest
+
+        with closing(ProgressLine(wanted=True)) as progress:
+            records = _unlabelled(pending, labelled, notes, progress)
+            chosen = suggest(tagger.pipeline, records, count, labelled)
+        report(notes.sentences())
+        bad_records.conclude(progress.texts)
+        if len(chosen) < count:
+            are_whole_files = bool(first) and not (first[0].route or reader.lines)
+            report([_why_fewer(len(chosen), progress.texts, are_whole_files)])
+
+        results = [zip(chosen, tagger.predict(record.text for record in chosen), strict=True)]
+        if form == "doccano":
+            names = dict.fromkeys(name for record in chosen for name in record.fields)
+            pieces = tag_formats.doccano(results, list(names))
+        else:
+            pieces = tag_formats.jsonl(results)
+        stream.writelines(map(printable, pieces) if stream.isatty() else pieces)
+
+
+def _unlabelled(
+    pending: Iterable[Batch], labelled: list[Words], notes: Notes, progress: ProgressLine
+) -> Iterator[TextRecord]:
+    """The records that hold no annotations. The others are added to `labelled`."""
+    for batch in pending:
+        for record in batch:
+            if record.fields and _is_annotated(record):
+                labelled.append(words_of(record.text))
+                notes.add(f"{record.path}:{record.line}", "passed over a record that has spans")
+            else:
+                yield record
+        progress.add(len(batch))
+
+
+def _is_annotated(record: TextRecord) -> bool:
+    """Whether it has spans that are not plainly a model's, as those of tag and label are."""
+    for name in _SPAN_FIELDS:
+        match record.fields.get(name):
+            case [{"score": _}, *_]:
+                pass
+            case [[int(), int(), *_] | {"start": _} | {"start_offset": _}, *_]:
+                return "teacher" not in record.fields
+    return False
+
+
+def _why_fewer(chosen: int, read: int, are_whole_files: bool) -> str:
+    remark = f"chose {chosen:,} of the {read:,} texts"
+    remark += "; the rest are blank, labelled or near-duplicates." if chosen < read else "."
+    return remark + " To choose among the lines of plain text, add --lines." * are_whole_files

@@ -1,0 +1,1 @@
+"""Transformers as teachers: tuning one on gold, and labelling plain text with it."""
