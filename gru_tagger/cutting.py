@@ -6,8 +6,15 @@ from collections.abc import Iterator
 
 from gru_tagger.documents import Document
 
-# Places to cut, the best first.
-_BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"\n", r"\w{3}[.!?]\s+|[。！？]", r"\s")]
+STOPS, UNSPACED_STOPS = ".?!؟।", "。！？"  # what ends a sentence, before a space or at once
+_SENTENCE_END = re.compile(rf"(?<=\S{{3}}[{STOPS}])\s+|(?<=[{UNSPACED_STOPS}])")
+_BREAKS = [re.compile(r"\n\s*\n"), re.compile("\n"), _SENTENCE_END, re.compile(r"\s")]  # best first
+
+
+def lines_and_sentences(text: str) -> set[str]:
+    """The text, and each piece of it that someone could have saved as a text of its own."""
+    lines = text.splitlines()
+    return {text, *lines, *(sentence for line in lines for sentence in _SENTENCE_END.split(line))}
 
 
 def plain_key(text: str) -> str:

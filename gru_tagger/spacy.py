@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise, tee
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 from gru_tagger.documents import Entity
@@ -57,7 +56,7 @@ class TaggerComponent:
 
     @cached_property
     def tagger(self) -> "Tagger":
-        known = self._own_labels()
+        known = self._own_labels
         if unknown := sorted({*self._renamed} - {*known}):
             raise InputError(f"labels has {unknown[0]!r}, but the model's are {', '.join(known)}")
         start_tensorflow()
@@ -68,11 +67,12 @@ class TaggerComponent:
     @property
     def labels(self) -> tuple[str, ...]:
         try:
-            renamed = [self._renamed.get(label, label) for label in self._own_labels()]
+            renamed = [self._renamed.get(label, label) for label in self._own_labels]
         except InputError:  # `spacy.load` asks before it brings the model, whose source may be gone
             return ()
         return tuple(dict.fromkeys(filter(None, renamed)))
 
+    @cached_property
     def _own_labels(self) -> tuple[str, ...]:
         stored, rules = self._files
         return merged_labels(stored.meta["labels"], [*rules, *stored_rules(stored)])[0]
@@ -98,9 +98,10 @@ class TaggerComponent:
         return self._taking(StoredModel.read(Path(path)))
 
     def to_bytes(self, **_: Any) -> bytes:
-        with TemporaryDirectory() as folder:
-            self.to_disk(folder)
-            stored = StoredModel.read(Path(folder))
+        tagger = self.tagger
+        from gru_tagger.tagger.storage import stored_copy
+
+        stored = stored_copy(tagger.model, tagger.scores, tagger.rules)
         return srsly.msgpack_dumps([stored.meta_text, stored.network, stored.rules])
 
     def from_bytes(self, data: bytes, **_: Any) -> Self:
@@ -108,7 +109,8 @@ class TaggerComponent:
 
     def _taking(self, stored: StoredModel) -> Self:
         self._files = stored, []
-        vars(self).pop("tagger", None)
+        for derived in ("tagger", "_own_labels"):
+            vars(self).pop(derived, None)
         return self
 
 

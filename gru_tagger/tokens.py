@@ -139,6 +139,11 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _PLAIN_TOKEN.finditer(text)]
 
 
+def lower_words(text: str) -> tuple[str, ...]:
+    """The same tokens as strings, to compare without regard to case."""
+    return tuple(map(str.casefold, _PLAIN_TOKEN.findall(text)))
+
+
 def is_token(text: str) -> bool:
     """Whether the text is exactly one token."""
     match = _PLAIN_TOKEN.match(text)

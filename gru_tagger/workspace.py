@@ -24,10 +24,13 @@ class Workspace:
     def holds_a_run(self) -> bool:
         return self.student_state.exists() or self._fingerprint.exists()
 
+    @property
+    def fingerprint(self) -> str | None:
+        """Stands for the inputs of the teacher's stages. None if the run has no teacher."""
+        return self._fingerprint.read_text("latin-1") if self._fingerprint.exists() else None
+
     def check_is_for(self, fingerprint: str | None) -> None:
-        """Refuses to go on from another run's stages. None stands for a run with no teacher."""
-        own = self._fingerprint.read_text("latin-1") if self._fingerprint.exists() else None
-        if own != fingerprint:
+        if self.holds_a_run and self.fingerprint != fingerprint:
             raise InputError(
                 f"{self.out}: holds a run with other data or options. "
                 "Repeat the first command with --resume, or start anew with --overwrite."

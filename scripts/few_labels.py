@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from trials import auditing, suggesting, teaching
+from label_trials import auditing, suggesting, teaching
 
 SEEDS = (0, 1, 2)
 
@@ -25,8 +25,9 @@ def trials(corpora: Path) -> dict[str, Callable[[Path], dict[str, Any]]]:
         "teacher-es": partial(teaching.measure, spanish, "FacebookAI/xlm-roberta-base"),
         "teacher-bc5cdr": partial(teaching.measure, medical, "FacebookAI/roberta-base"),
         **{f"suggest-{seed}": partial(suggesting.measure, medical, seed) for seed in SEEDS},
-        "audit-bc5cdr": partial(auditing.measure, medical / "train.txt"),
-        "audit-conll2003": partial(auditing.measure, corpora / "conll2003/train.txt"),
+        "audit-bc5cdr": partial(auditing.measure, medical / "train.txt", None),
+        "audit-bc5cdr-400": partial(auditing.measure, medical / "train.txt", 400),
+        "audit-conll2003": partial(auditing.measure, corpora / "conll2003/train.txt", None),
     }
 
 
@@ -44,6 +45,10 @@ def main() -> None:
                 folder.mkdir(parents=True, exist_ok=True)
                 saved.write_text(json.dumps(measure(folder)))
             print(f"{name}: {saved.read_text()}", flush=True)
+    loops = [arguments.work / f"suggest-{seed}/result.json" for seed in SEEDS]
+    if all(path.exists() for path in loops):
+        means = suggesting.summary([json.loads(path.read_text()) for path in loops])
+        print(f"suggest: {json.dumps(means)}")
 
 
 if __name__ == "__main__":

@@ -49,16 +49,17 @@ def _score(
     annotated_support: float,
     suggested_support: float,
 ) -> float:
-    """From 0 to 1. The weights are a logistic regression's, on dev sets with planted mistakes.
+    """From 0 to 1. The weights lie between those of two logistic regressions, on the dev
+    splits of CoNLL-2003 and BC5CDR with planted mistakes.
 
     Most disagreements are the model's own errors on names that it has not seen, however sure of
     them it is. So how the corpus marks the name elsewhere counts for most.
     """
     log_odds = (
         -2.4
-        - 0.1 * log(annotated_chance + _LEAST_CHANCE)
-        + 0.8 * log(suggested_chance + _LEAST_CHANCE)
+        - 0.15 * log(annotated_chance + _LEAST_CHANCE)
+        + 1.5 * log(suggested_chance + _LEAST_CHANCE)
         - 6 * annotated_support
-        + 4 * suggested_support
+        + 3 * suggested_support
     )
     return 1 / (1 + exp(-log_odds))

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from gru_tagger.tokens import token_offsets
+from gru_tagger.tokens import lower_words
 
 _ALIKE = 0.7  # of the words that either of two texts has
 _DIGITS = re.compile(r"\d+")
@@ -14,8 +14,7 @@ Words = frozenset[str]
 
 def words_of(text: str) -> Words:
     """Without regard to case, and with all numbers alike."""
-    text = _DIGITS.sub("0", text.casefold())
-    return frozenset(text[start:end] for start, end in token_offsets(text))
+    return frozenset(lower_words(_DIGITS.sub("0", text)))
 
 
 def are_alike(first: Words, second: Words) -> bool:

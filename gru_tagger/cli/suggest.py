@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from typing import Any
 
 import click
 
@@ -14,10 +15,12 @@ from gru_tagger.cli.text_batches import Batch, batches, peek
 from gru_tagger.cli.text_options import BadRecords, text_options
 from gru_tagger.corpus import TextRecord, read_corpus
 from gru_tagger.corpus.notes import Notes
+from gru_tagger.corpus.records.names import record_names
+from gru_tagger.corpus.records.span_shapes import has_offsets
 from gru_tagger.corpus.texts import TextReader
+from gru_tagger.cutting import lines_and_sentences
+from gru_tagger.errors import InputError
 from gru_tagger.terminal import ProgressLine, printable
-
-_SPAN_FIELDS = ("label", "labels", "entities", "spans")
 
 
 @click.command("suggest")
@@ -59,8 +62,7 @@ def command(
     """
     files, notes = files or ("-",), Notes()
     with open_output(out, (*files, *labelled_files)) as stream:
-        annotated = read_corpus(*labelled_files) if labelled_files else ()
-        labelled = [words_of(text) for d in annotated for text in {d.text, *d.text.splitlines()}]
+        labelled = _read_labelled(labelled_files, reader.encoding)
         first, pending = peek(batches(reader.read(files, notes), bad_records.goes_on_after))
         if not first:  # a bad file is refused before the model loads
             bad_records.conclude(0)
@@ -85,29 +87,37 @@ def command(
         stream.writelines(map(printable, pieces) if stream.isatty() else pieces)
 
 
+def _read_labelled(files: tuple[str, ...], encoding: str | None) -> list[Words]:
+    try:
+        annotated = read_corpus(*files, encoding=encoding) if files else ()
+    except InputError as error:
+        remedy = "For a reading option that suggest lacks, pass the file through convert first."
+        raise InputError(f"{error}\n{remedy}" if "--" in str(error) else error) from error
+    return [words_of(text) for document in annotated for text in lines_and_sentences(document.text)]
+
+
 def _unlabelled(
     pending: Iterable[Batch], labelled: list[Words], notes: Notes, progress: ProgressLine
 ) -> Iterator[TextRecord]:
     """The records that hold no annotations. The others are added to `labelled`."""
     for batch in pending:
         for record in batch:
-            if record.fields and _is_annotated(record):
+            if record.route and _is_annotated(record.fields):
                 labelled.append(words_of(record.text))
-                notes.add(f"{record.path}:{record.line}", "passed over a record that has spans")
+                notes.add(f"{record.path}:{record.line}", "passed over a record that is annotated")
             else:
                 yield record
         progress.add(len(batch))
 
 
-def _is_annotated(record: TextRecord) -> bool:
-    """Whether it has spans that are not plainly a model's, as those of tag and label are."""
-    for name in _SPAN_FIELDS:
-        match record.fields.get(name):
-            case [{"score": _}, *_]:
-                pass
-            case [[int(), int(), *_] | {"start": _} | {"start_offset": _}, *_]:
-                return "teacher" not in record.fields
-    return False
+def _is_annotated(fields: dict[str, Any]) -> bool:
+    """Whether a record holds a person's answer, as against none or that of tag or label."""
+    match fields:
+        case {"answer": "accept"} | {"annotations": [{"result": _}, *_]}:  # Prodigy, Label Studio
+            return True
+        case {"entities": [{"score": _}, *_]} | {"entities": _, "teacher": _}:
+            fields = {name: value for name, value in fields.items() if name != "entities"}
+    return any(has_offsets(fields[name]) for name in record_names(tuple(fields)).spans)
 
 
 def _why_fewer(chosen: int, read: int, are_whole_files: bool) -> str:

@@ -29,7 +29,7 @@ class _TakingManyUnlabelled(click.Command):
         for argument in args:
             if spelled_out[-2:-1] == ["--unlabelled"] and not argument.startswith("-"):
                 spelled_out.append("--unlabelled")
-            spelled_out.append(argument)
+            spelled_out += argument.split("=", 1 if argument.startswith("--unlabelled=") else 0)
         return super().parse_args(ctx, spelled_out)
 
 
@@ -62,6 +62,9 @@ class _TakingManyUnlabelled(click.Command):
     metavar="FILE...",
     multiple=True,
     help="Plain text for --teacher: any files that tag reads.",
+)
+@click.option(
+    "--lines", is_flag=True, help="Each line of plain text in --unlabelled is a document."
 )
 @click.option("--epochs", type=_POSITIVE, help="[default: by the size of the data]")
 @click.option("--learning-rate", type=NumberRange(0, 1, min_open=True), help="Its peak.")
@@ -100,6 +103,7 @@ def command(
     model_labelled: tuple[str, ...],
     teacher: str | None,
     unlabelled: tuple[str, ...],
+    lines: bool,
     epochs: int | None,
     learning_rate: float | None,
     seed: int,
@@ -113,9 +117,16 @@ def command(
 ) -> None:
     """Learn a model from annotated files, folders or archives."""
     settings = {name: value for name, value in shape.items() if value is not None}
-    texts = _plain_texts(unlabelled, reading)
     options = Options(
-        init, add_labels, (), epochs, learning_rate, seed, vectors, settings, teacher, texts
+        init=init,
+        add_labels=add_labels,
+        teacher=teacher,
+        unlabelled=[text for file in unlabelled for text in _plain_texts(file, lines, reading)],
+        epochs=epochs,
+        learning_rate=learning_rate,
+        seed=seed,
+        vectors=vectors,
+        settings=settings,
     )
 
     def read(paths: tuple[str, ...], **how: Any) -> Corpus:
@@ -143,14 +154,20 @@ def command(
         click.echo(printable(f"The tuned teacher is in {workspace.kept_teacher}."))
 
 
-def _plain_texts(files: tuple[str, ...], reading: dict[str, Any]) -> list[str]:
+def _plain_texts(file: str, lines: bool, reading: dict[str, Any]) -> list[str]:
     """Of the options for reading TRAIN, those that are about any text apply."""
-    if not files:
-        return []
-    reader = TextReader(text_field=reading.get("text_field"), encoding=reading.get("encoding"))
-    records = read_all(files, reader, BadRecords(reading.get("skip_bad", False)))
+    text_field = None if ".txt" in Path(file).suffixes else reading.get("text_field")
+    reader = TextReader(lines=lines, text_field=text_field, encoding=reading.get("encoding"))
+    records = read_all([file], reader, BadRecords(reading.get("skip_bad", False)))
     if not records:
-        raise InputError(f"{', '.join(files)}: found no text for the teacher to label.")
+        raise InputError(f"{file}: found no text for the teacher to label.")
+    opening = "\n".join(record.text[:5000] for record in records[:100])
+    rows = [line.split() for line in opening.splitlines() if line.strip()]
+    if 2 * sum(len(row) < 12 and "O" in row[1:] for row in rows) > len(rows):
+        raise InputError(
+            f"{file}: holds tokens and tags, but --unlabelled takes plain text. Name it before "
+            "--unlabelled to train on it, or convert it to have its text labelled anew."
+        )
     return [record.text for record in records]
 
 

@@ -96,8 +96,8 @@ def doccano_record(
         [start + bisect_left(wide, start), end + bisect_left(wide, end), label]
         for start, end, label, _, _ in entities
     ]
-    # A reader would take "entities" for the annotations.
-    fields = renamed(fields, ["text", "label", "offsets", "entities"])
+    # A reader would take "entities" or "spans" for the annotations, and lose the corrections.
+    fields = renamed(fields, ["text", "label", "offsets", "entities", "spans"])
     return {**fields, "text": text, "label": spans, "offsets": UTF16}
 
 

@@ -90,8 +90,7 @@ def _runs_starting_in(matches: Matches, tokens: Tokens) -> Matches:
     # One token may hold many matches of one expression.
     distinct = tf.unique(tf.bitcast(tf.stack([first, rule], axis=1), tf.int64)).y
     first, rule = tf.unstack(tf.bitcast(distinct, tf.int32), axis=1)
-    text_stop = tf.gather(tokens.first_token, tf.gather(tokens.document, first) + 1)
-    owner, offset = spread(tf.minimum(text_stop - first, _RETRIED_TOKENS))
+    owner, offset = spread(tf.minimum(tokens.text_stop(first) - first, _RETRIED_TOKENS))
     first = tf.gather(first, owner)
     return Matches(first, first + offset, tf.gather(rule, owner))
 

@@ -76,8 +76,7 @@ class Phrases(tf.Module):
             start, node = tf.gather(start, alive), tf.gather(node, alive)
             first, rule = start % count, tf.cast(self.rule_ending_at.lookup(node), tf.int32)
             found = found.plus(Matches(first, first + depth, rule).at(indices(rule >= 0)))
-            text_stop = tf.gather(tokens.first_token, tf.gather(tokens.document, first) + 1)
-            goes_on = indices(first + depth + 1 < text_stop)
+            goes_on = indices(first + depth + 1 < tokens.text_stop(first))
             return depth + 1, tf.gather(start, goes_on), tf.gather(node, goes_on), found
 
         start, vector = indices(word > 0), tf.TensorShape([None])

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from gru_tagger.documents import Corpus
 from gru_tagger.schedule import epochs_for
 from gru_tagger.teaching.transformer import Row
 from gru_tagger.teaching.tuning import Tuning
@@ -12,7 +13,7 @@ _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 32, 400
 _STUDENT_TOKENS_A_SECOND = 20_000  # of a laptop's processor
 
 
-def forecast(tuning: Tuning, seconds: Sequence[float], texts: Sequence[str]) -> str:
+def forecast(tuning: Tuning, seconds: Sequence[float], texts: Sequence[str], dev: Corpus) -> str:
     """A sentence on the time left. `seconds` are those of each step that this process took."""
     timed = seconds[1:]  # the first step also sets things up
     taken, left = tuning.batches[: tuning.done], tuning.batches[tuning.done :]
@@ -21,9 +22,10 @@ def forecast(tuning: Tuning, seconds: Sequence[float], texts: Sequence[str]) -> 
     spread = texts[:: -(-len(texts) // _SAMPLED_TEXTS)]
     sample = [text.strip()[:_SAMPLED_CHARACTERS] for text in spread]
     scale = sum(map(len, texts)) / sum(map(len, sample))
+    dev_scale = sum(len(document.text) for document in dev) / sum(map(len, sample))
     started = time.monotonic()
     tuning.teacher.label(sample)
-    labelling_seconds = (time.monotonic() - started) * scale
+    labelling_seconds = (time.monotonic() - started) * (scale + dev_scale)
 
     tokens = max(scale * sum(len(token_offsets(text)) for text in sample), 1)
     student_seconds = tokens * epochs_for(tokens) / _STUDENT_TOKENS_A_SECOND

@@ -30,7 +30,7 @@ def label_texts(
     done = _skip_labelled(texts, teacher, out)
     passed = islice(chain(fields, repeat({})), done, None)
     yield done
-    while chunk := _next_chunk(texts):
+    for chunk in text_chunks(texts):
         records = []
         for document in label(chunk):
             own = {"teacher": teacher} | renamed(next(passed), ["teacher"])
@@ -41,14 +41,17 @@ def label_texts(
         yield done
 
 
-def _next_chunk(texts: Iterator[str]) -> list[str]:
+def text_chunks(texts: Iterable[str]) -> Iterator[list[str]]:
     """Enough texts to sort into batches with little padding, and few enough to save often."""
     chunk, size = [], 0
-    for text in islice(texts, _CHUNK_TEXTS):
+    for text in texts:
         chunk.append(text)
-        if (size := size + len(text)) >= _CHUNK_CHARACTERS:
-            break
-    return chunk
+        size += len(text)
+        if size >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def read_labelled(path: Path) -> Iterator[Document]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from gru_tagger.display import Display
-from gru_tagger.documents import Corpus, Document
+from gru_tagger.documents import Corpus, Document, Entity
 from gru_tagger.errors import InputError
 from gru_tagger.evaluation import score
 from gru_tagger.staging import staged
 from gru_tagger.teaching.estimate import forecast
-from gru_tagger.teaching.labelling import label_texts, read_labelled
-from gru_tagger.teaching.leaks import hiding, texts_to_label
+from gru_tagger.teaching.labelling import label_texts, read_labelled, text_chunks
+from gru_tagger.teaching.leaks import texts_to_label
 from gru_tagger.teaching.teacher import Teacher
 from gru_tagger.teaching.transformer import torch
 from gru_tagger.teaching.tuning import Tuning
@@ -40,21 +40,27 @@ def teach(
     if not texts:
         raise InputError("--unlabelled holds no text that the annotated files do not.")
     fingerprint = _fingerprint(name, gold, dev, texts, seed)
-    goes_on = resume and workspace.holds_a_run
-    if goes_on:
+    if resume:
         workspace.check_is_for(fingerprint)
     workspace.check_has_room()
-    if not (goes_on and workspace.teacher.exists()):
+    # Even a new start keeps the stages that it would only repeat, as when the GRU's options change.
+    is_begun = workspace.fingerprint == fingerprint
+    if not (is_begun and workspace.teacher.exists()):
         tuning = Tuning(name, gold, seed)
-        if not goes_on:
+        if not is_begun:
             workspace.begin(fingerprint)
-        _tune(tuning, texts, workspace, display)
+        _tune(tuning, texts, dev, workspace, display)
         del tuning
+    if not resume:
+        workspace.student_state.unlink(missing_ok=True)
 
     teacher = Teacher.load(str(workspace.teacher))
     scores = {}
     if dev:
-        found = [document.entities for document in teacher.label([d.text for d in dev])]
+        found: list[tuple[Entity, ...]] = []
+        for chunk in text_chunks(document.text for document in dev):
+            display.progress("Scoring the teacher", len(found), len(dev))
+            found += [document.entities for document in teacher.label(chunk)]
         scores = score(dev, found).as_dict()
         display.say(f"The teacher's dev F1 is {100 * scores['f1']:.2f}.")
     for done in label_texts(texts, teacher.label, name, workspace.labelled):
@@ -62,10 +68,12 @@ def teach(
     del teacher
     if torch.accelerator.is_available():  # TensorFlow needs the device's memory next
         torch.accelerator.empty_cache()
-    return list(hiding(dev, read_labelled(workspace.labelled))), scores
+    return list(read_labelled(workspace.labelled)), scores
 
 
-def _tune(tuning: Tuning, texts: list[str], workspace: Workspace, display: Display) -> None:
+def _tune(
+    tuning: Tuning, texts: list[str], dev: Corpus, workspace: Workspace, display: Display
+) -> None:
     if workspace.tuning_state.exists():
         tuning.restore(workspace.tuning_state)
     last_saved, seconds = time.monotonic(), []
@@ -74,7 +82,7 @@ def _tune(tuning: Tuning, texts: list[str], workspace: Workspace, display: Displ
         tuning.step()
         seconds.append(time.monotonic() - started)
         if len(seconds) == _STEPS_BEFORE_FORECAST:
-            display.say(forecast(tuning, seconds, texts))
+            display.say(forecast(tuning, seconds, texts, dev))
         display.progress("Tuning the teacher", tuning.done, len(tuning.batches))
         if time.monotonic() - last_saved > _SECONDS_BETWEEN_SAVES:
             tuning.save_state(workspace.tuning_state)

@@ -40,7 +40,7 @@ class Teacher:
             bfloat16 = is_on_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
         if bfloat16:
             transformer.model.to(torch.bfloat16)
-        return cls(transformer, standard_tags(config.id2label, name))
+        return cls(transformer, _standard_tags(config.id2label, name))
 
     def label(self, texts: Sequence[str]) -> list[Document]:
         """Each text with the teacher's entities."""
@@ -69,8 +69,10 @@ class Teacher:
         return tags
 
 
-def standard_tags(classes: Mapping[int, str], name: str) -> dict[int, str]:
+def _standard_tags(classes: Mapping[int, str], name: str) -> dict[int, str]:
     """A teacher's classes, read as a file's tags are. Beside O, they need no prefixes."""
+    if all(tag == OUTSIDE or str(tag).startswith(("B-", "I-")) for tag in classes.values()):
+        return dict(classes)  # a label may be any text then, even "Vitamin B-12"
     spelled = [str(tag).strip() for tag in classes.values()]
     options = ReadingOptions(outside_tag=OUTSIDE)
     with suppress(InputError):  # its remedies are for files

@@ -51,10 +51,15 @@ class Transformer:
                     output_loading_info=True,
                     **(new_layer if tags else {}),
                 )
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError, ImportError) as error:
             raise InputError(f"{name}: cannot load this teacher: {error}") from error
         if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
             raise InputError(f"{name}: has no tokenizer files. Save the tokenizer with the model.")
+        if not self.tokenizer.is_fast:
+            raise InputError(
+                f"{name}: has no fast tokenizer, which tells what word a piece is of. "
+                "Choose another teacher, such as FacebookAI/xlm-roberta-base."
+            )
         self.missing_weights: list[str] = sorted(loading["missing_keys"])
         self.device = torch.accelerator.current_accelerator(check_available=True)
         self.device = self.device or torch.device("cpu")

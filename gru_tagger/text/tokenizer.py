@@ -42,6 +42,10 @@ class Tokens(NamedTuple):
         start = tf.gather(ends, tf.gather(self.place, first)) - first_length - origin
         return start, tf.gather(ends, tf.gather(self.place, last)) - origin
 
+    def text_stop(self, token: tf.Tensor) -> tf.Tensor:
+        """One past the last token of each of these tokens' texts."""
+        return tf.gather(self.first_token, tf.gather(self.document, token) + 1)
+
     def every_offset(self) -> tuple[tf.Tensor, tf.Tensor]:
         """Where each token starts and ends in its text, in code points."""
         every = tf.range(tf.size(self.word))

@@ -13,11 +13,13 @@ from gru_tagger.display import Display
 from gru_tagger.documents import Corpus, Document
 from gru_tagger.tagger.building import VectorSource
 from gru_tagger.tagger.core import Tagger
+from gru_tagger.teaching.leaks import hiding
 from gru_tagger.training.holdout import hold_out
 from gru_tagger.training.options import Options
 from gru_tagger.training.out_folder import claimed
 from gru_tagger.training.progress import ShowProgress
 from gru_tagger.training.recipe import follow_recipe
+from gru_tagger.vectors import read_vectors
 from gru_tagger.workspace import Workspace
 
 
@@ -60,16 +62,16 @@ def train(
         verbose: Show progress, and notes on the data, on standard error.
     """
     options = Options(
-        init,
-        add_labels,
-        _as_corpus(model_labelled),
-        epochs,
-        learning_rate,
-        seed,
-        vectors,
-        settings,
-        teacher,
-        _as_texts(unlabelled),
+        init=init,
+        add_labels=add_labels,
+        model_labelled=_as_corpus(model_labelled),
+        teacher=teacher,
+        unlabelled=_as_texts(unlabelled),
+        epochs=epochs,
+        learning_rate=learning_rate,
+        seed=seed,
+        vectors=vectors,
+        settings=settings,
     ).with_init_read()
     data = _as_corpus(corpus), None if dev is None else _as_corpus(dev)
     if out is None:
@@ -98,6 +100,8 @@ def run(
             workspace.check_is_for(None)
         elif workspace:
             workspace.clear_teaching()
+        if dev and options.model_labelled and not corpus.token_classes:
+            options = replace(options, model_labelled=list(hiding(dev, options.model_labelled)))
         state = workspace.student_state if workspace else None
         watchers = [ShowProgress(display), *callbacks]
         tagger = follow_recipe(corpus, dev, options, state, resume, watchers, display.note)
@@ -130,6 +134,8 @@ def _taught(
     """The options with the teacher's documents among the model-labelled, and its dev scores."""
     from gru_tagger.teaching.stages import teach  # it imports torch
 
+    if isinstance(options.vectors, str | Path):  # so that a bad file is refused before the wait
+        options = replace(options, vectors=read_vectors(options.vectors))
     data = corpus, dev, options.unlabelled
     with TemporaryDirectory() as scratch:
         place = workspace or Workspace(Path(scratch))

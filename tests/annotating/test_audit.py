@@ -21,17 +21,16 @@ def riga(text, label="PORT"):
 
 @pytest.mark.slow
 def test_planted_mistakes_come_first_with_their_lines(harbour_file, tmp_path):
-    lines = harbour_file.read_text().splitlines()
-    rows = [line.split() for line in lines]
-    ports = [
-        n
-        for n, row in enumerate(rows)
-        if row[-1:] == ["B-PORT"] and rows.count(row) > 2 and rows[n + 1][-1:] == ["O"]
-    ]
-    dropped, relabelled, widened = ports[0], ports[2], ports[-1]
-    lines[dropped] = lines[dropped].replace("B-PORT", "O")
-    lines[relabelled] = lines[relabelled].replace("B-PORT", "B-PROT")
-    lines[widened + 1] = lines[widened + 1][:-1] + "I-PORT"
+    lines = harbour_file.read_text().replace("\t", " ").strip().splitlines()
+    bergen = len(lines) + 3  # its line in the first of these, counted from 0
+    for day in ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]:
+        lines += ["", "It O", "reached O", "Bergen B-PORT", "late O", f"{day} O", ". O"]
+    dropped, relabelled, widened = bergen, bergen + 7, bergen + 14
+    lines[dropped], lines[relabelled], lines[widened + 1] = (
+        "Bergen O",
+        "Bergen B-PROT",
+        "late I-PORT",
+    )
     spoiled = tmp_path / "spoiled.conll"
     # As one document, which has to be cut to be cross-validated.
     spoiled.write_text("\n".join(["-DOCSTART- O", "", *lines]))
@@ -76,3 +75,9 @@ def test_text_is_escaped_and_cut_at_the_count(harbour_file, monkeypatch):
         "    to Riga \\x1b[2J",
         "and 2 less likely ones; see --count and --json",
     ]
+
+
+def test_a_name_in_unannotated_text_is_no_evidence():
+    corpus = [riga("to Riga"), riga("from Riga"), Document("Riga Riga", unannotated=((0, 9),))]
+    port = corpus[0].entities[0]
+    assert Consistency(corpus, [port]).support(port, is_annotated=True) == 1 / 2

@@ -78,13 +78,17 @@ def test_a_flood_of_near_duplicates_gives_one_and_crowds_out_nothing(small_tagge
         ({"label": [[0, 4, "PORT"]]}, True),
         ({"spans": [{"start": 0, "end": 4, "label": "PORT"}]}, True),
         ({"entities": [{"start": 0, "end": 4, "label": "PORT", "score": 0.6}]}, False),
+        ({"answer": "accept", "spans": []}, True),
+        ({"annotations": [{"result": []}]}, True),
+        ({"teacher": "bert", "entities": [{"start": 0, "end": 4, "label": "PORT"}]}, False),
+        ({"teacher": "bert", "label": [[0, 4, "PORT"]]}, True),
         ({"label": [], "labels": ["news"]}, False),
     ],
 )
 def test_a_record_with_spans_and_its_copies_are_passed_over(suggest, fields, is_labelled):
     result = suggest([{"text": STRANGE.upper()}, {"text": OTHER}, {"text": STRANGE} | fields])
     assert len(texts_of(result)) == 2 - is_labelled
-    assert ("has spans" in result.stderr) == is_labelled
+    assert ("is annotated" in result.stderr) == is_labelled
 
 
 def test_texts_of_labelled_files_are_passed_over_however_they_are_tokenized(suggest, tmp_path):
@@ -100,6 +104,14 @@ def test_the_doccano_file_reads_back_as_annotations(suggest, harbour, tmp_path):
     corpus = gru_tagger.read_corpus(out)
     names = {entity.text for document in harbour for entity in document.entities}
     assert len(corpus) == 4 and {e.text for d in corpus for e in d.entities} & names
+
+
+def test_a_sentence_of_a_labelled_paragraph_is_passed_over(suggest, tmp_path):
+    gold = tmp_path / "gold.jsonl"
+    text = f"{OTHER}. {STRANGE}. And that was all that anyone on the quay had heard of it."
+    gold.write_text(json.dumps({"text": text, "label": [[0, 2, "PORT"]]}))
+    records = [{"text": STRANGE}, {"text": "Something else"}]
+    assert texts_of(suggest(records, "--labelled", gold)) == ["Something else"]
 
 
 def test_a_bad_record_ends_the_run_and_writes_nothing(suggest, tmp_path):

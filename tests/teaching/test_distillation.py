@@ -60,3 +60,15 @@ def test_a_real_teacher_labels_through_the_command(tmp_path):
         entity[2:4] for document in gru_tagger.read_corpus(out) for entity in document.entities
     ]
     assert found == [("PER", "Angela Merkel"), ("LOC", "Paris"), ("LOC", "Norway")]
+
+
+def test_the_student_is_not_shown_a_teachers_labels_on_dev(harbour, small_tagger, monkeypatch):
+    shown = []
+
+    def follow_recipe(corpus, dev, options, *others):
+        shown.extend(options.model_labelled)
+        return small_tagger
+
+    monkeypatch.setattr("gru_tagger.training.run.follow_recipe", follow_recipe)
+    gru_tagger.train(harbour[:5], harbour[5:6], model_labelled=harbour[5:7], init="none")
+    assert [bool(document.entities) for document in shown] == [False, True]

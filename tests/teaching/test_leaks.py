@@ -33,3 +33,14 @@ def test_a_short_line_of_dev_is_hidden_only_as_a_whole_line():
     first, second = hiding([Document("Riga\nand more")], [whole, within])
     assert first.unannotated == ((8, 12),) and len(first.entities) == 1
     assert second == within
+
+
+def test_a_short_sentence_of_dev_is_hidden_inside_a_paragraph():
+    text = "It rained. Anna Berg flew home. Bob did not."
+    (hidden,) = hiding([Document("Anna Berg flew home .")], [labelled(text, "Anna Berg", "Bob")])
+    assert [text[a:b] for a, b in hidden.unannotated] == ["Anna Berg flew home."]
+
+
+def test_a_few_chinese_words_in_common_hide_nothing():
+    other = labelled("李四现任本公司董事会秘书兼总经理", "李四")
+    assert list(hiding([Document("张三现任本公司董事会秘书和财务总监")], [other])) == [other]

@@ -57,6 +57,11 @@ def test_classes_are_read_as_a_files_tags(label, classes):
     assert (record["id"], record["input_teacher"]) == (7, "me")
 
 
+def test_a_label_may_look_like_tags_itself(label):
+    _, record = label(["O", "B-Vitamin B-12", "I-Vitamin B-12"])
+    assert [entity["label"] for entity in record["entities"]] == ["Vitamin B-12"]
+
+
 @pytest.mark.parametrize(
     "classes",
     [["LABEL_0", "LABEL_1", "LABEL_2"], ["NOUN", "VERB", "DET"], ["O", "B-PER", "LABEL_2"]],

@@ -120,6 +120,22 @@ def test_a_run_stopped_in_each_stage_ends_as_an_unbroken_one(train, tmp_path, mo
         assert len({(tmp_path / out / name).read_bytes() for out in ("whole", "broken")}) == 1
 
 
+def test_a_new_start_with_other_options_for_the_student_keeps_the_teacher(train, monkeypatch):
+    def fail(*_):
+        raise InputError("diverged")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("gru_tagger.training.run.follow_recipe", fail)
+        assert train("model").exit_code == 2
+    monkeypatch.setattr(stages, "Tuning", fail)
+    assert train("model", "--overwrite", "--epochs", 1).exit_code == 0
+
+
+def test_a_file_of_tags_is_not_taken_for_plain_text(train, harbour_file):
+    result = train("model", f"--unlabelled={harbour_file}")
+    assert result.exit_code == 2 and "holds tokens and tags" in result.stderr
+
+
 def test_a_folder_of_the_users_is_never_taken_for_the_teacher(train, tmp_path):
     notes = tmp_path / "model" / "teacher" / "notes.txt"
     notes.parent.mkdir(parents=True)

@@ -1,16 +1,18 @@
-"""A simulated annotator, who labels what `suggest` picks until the model is as good as one that
-1,000 random sentences give. Both begin with the same 100.
+"""A simulated annotator who labels what `suggest` picks, against one who labels at random.
+
+Both begin with the same 100 sentences.
 """
 
 import json
 import random
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from gru_tagger import read_corpus
-from trials.steps import command, f1, write_gold, write_texts
+from label_trials.steps import command, f1, write_gold, write_texts
 
-FIRST, RANDOM, A_ROUND = 100, 1000, 100
+FIRST, RANDOM, A_ROUND, ROUNDS = 100, 1000, 100, 6
 
 
 def measure(corpus: Path, seed: int, work: Path) -> dict[str, Any]:
@@ -27,10 +29,20 @@ def measure(corpus: Path, seed: int, work: Path) -> dict[str, Any]:
     drawn = random.Random(seed).sample(range(len(pool)), RANDOM)
     goal, labelled = learn(drawn), drawn[:FIRST]
     rounds = [learn(labelled)]
-    while rounds[-1]["f1"] < goal["f1"] and rounds[-1]["tokens"] < goal["tokens"]:
+    for _ in range(ROUNDS):
         chosen = command("suggest", texts, "--model", model, "--labelled", gold, "--count", A_ROUND)
         labelled += [json.loads(line)["id"] for line in chosen.split("\n")[:-1]]
         rounds.append(learn(labelled))
-    is_reached = rounds[-1]["f1"] >= goal["f1"]
-    share = round(rounds[-1]["tokens"] / goal["tokens"], 3) if is_reached else None
-    return {"share_of_tokens": share, "random": goal, "rounds": rounds}
+    return {"random": goal, "rounds": rounds}
+
+
+def summary(seeds: list[dict[str, Any]]) -> dict[str, Any]:
+    """Means over the seeds, so that no lucky round of one decides when the goal is reached."""
+
+    def averaged(results: list[dict[str, Any]]) -> dict[str, float]:
+        return {name: round(mean(each[name] for each in results), 2) for name in ("tokens", "f1")}
+
+    goal = averaged([seed["random"] for seed in seeds])
+    rounds = [averaged([seed["rounds"][n] for seed in seeds]) for n in range(ROUNDS + 1)]
+    shares = (round(r["tokens"] / goal["tokens"], 3) for r in rounds if r["f1"] >= goal["f1"])
+    return {"share_of_tokens": next(shares, None), "random": goal, "rounds": rounds}

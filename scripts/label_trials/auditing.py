@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gru_tagger import Corpus, Document, Entity, read_corpus
 from gru_tagger.documents import entities_at, snap_to_tokens
 from gru_tagger.schemes import TokenSpan
-from trials.steps import command, write_gold
+from label_trials.steps import command, write_gold
 
 SHARE = 0.05
 KINDS = ("dropped", "relabelled", "shifted")
@@ -23,8 +23,8 @@ class Fault(NamedTuple):
     right: Entity
 
 
-def measure(source: Path, work: Path) -> dict[str, Any]:
-    documents, faults = spoil(read_corpus(source), random.Random(0))
+def measure(source: Path, most_documents: int | None, work: Path) -> dict[str, Any]:
+    documents, faults = spoil(read_corpus(source)[:most_documents], random.Random(0))
     spoiled = write_gold(documents, work / "spoiled.jsonl", "jsonl")
     started = time.monotonic()
     findings = json.loads(command("audit", spoiled, "--json"))["findings"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gru_tagger import read_corpus
-from trials.steps import command, f1, write_gold, write_texts
+from label_trials.steps import command, f1, write_gold, write_texts
 
 GOLD_SENTENCES = 400
 
