@@ -35,7 +35,7 @@ class Transformer:
     """
 
     def __init__(self, name: str, tags: Sequence[str] = ()) -> None:
-        new_layer = {
+        new_layer: dict[str, Any] = {
             "id2label": dict(enumerate(tags)),
             "label2id": {tag: index for index, tag in enumerate(tags)},
             "ignore_mismatched_sizes": True,
@@ -61,8 +61,8 @@ class Transformer:
                 "Choose another teacher, such as FacebookAI/xlm-roberta-base."
             )
         self.missing_weights: list[str] = sorted(loading["missing_keys"])
-        self.device = torch.accelerator.current_accelerator(check_available=True)
-        self.device = self.device or torch.device("cpu")
+        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        self.device = accelerator or torch.device("cpu")
         self.model.to(self.device, torch.float32)
 
     def rows(self, utterances: list[list[str]]) -> list[Row]:

@@ -129,7 +129,7 @@ def _batches(rows: list[Row], seed: int) -> list[list[Row]]:
 def _unfrozen_encoder(model: Any) -> list[Any]:
     encoder, depth = model.base_model, model.config.num_hidden_layers
     lists = (module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList))
-    layers = next((modules for modules in lists if len(modules) == depth), [])
+    layers: Any = next((modules for modules in lists if len(modules) == depth), [])
     embeddings = getattr(encoder, "embeddings", model.get_input_embeddings())
     for module in (embeddings, *layers[: depth // 3]):
         module.requires_grad_(False)

@@ -19,8 +19,9 @@ def measure(corpus: Path, teacher: str, work: Path) -> dict[str, Any]:
 
     alone, taught = work / "alone", work / "taught"
     started = time.monotonic()
-    teaching = ["--teacher", teacher, "--unlabelled", texts]
-    command("train", gold, *teaching, "--out", taught, "--overwrite")
+    command(
+        "train", gold, "--teacher", teacher, "--unlabelled", texts, "--out", taught, "--overwrite"
+    )
     minutes = (time.monotonic() - started) / 60
     command("train", gold, "--out", alone, "--overwrite")
 
