@@ -32,7 +32,7 @@ def start_up(model: Path | None) -> dict[str, float]:
 
 
 def large_file(texts_file: Path, model: Path | None, work: Path) -> dict[str, float]:
-    """Words a second of `tag`, with and without its start-up, and of a warm `predict`."""
+    """Words a second of `tag` with and without start-up, of a warm `predict` and of `suggest`."""
     large, small = work / "large.jsonl", work / "small.jsonl"
     words = _write_texts(texts_file, large, _WORDS)
     small_words = _write_texts(texts_file, small, _WORDS // 10)
@@ -45,6 +45,9 @@ def large_file(texts_file: Path, model: Path | None, work: Path) -> dict[str, fl
         start_up_seconds, _ = _run([*tag, "--text", "Ada"], cores)
         figures[f"tag once started, {count}"] = words / (seconds - start_up_seconds)
         (figures[f"predict, {count}"],) = on_cores([cores], partial(_predict, model, large))
+    suggest = [*COMMAND, "suggest", *_model_option(model), str(large)]
+    seconds, figures["suggest MB, 2"] = _run(suggest, cores)
+    figures["suggest, 2"] = words / seconds
     seconds, figures["tag MB, 2, a tenth"] = _run([*tag, str(small)], cores)
     return figures | {"tag, 2, a tenth": small_words / seconds}
 

@@ -12,7 +12,7 @@ from typing import Any
 from gru_tagger import read_corpus
 from label_trials.steps import command, f1, write_gold, write_texts
 
-FIRST, RANDOM, A_ROUND, ROUNDS = 100, 1000, 100, 6
+FIRST, RANDOM, A_ROUND, ROUNDS = 100, 1000, 150, 5
 
 
 def measure(corpus: Path, seed: int, work: Path) -> dict[str, Any]:

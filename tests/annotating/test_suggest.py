@@ -9,7 +9,7 @@ import gru_tagger
 from gru_tagger.annotating import suggesting
 from gru_tagger.annotating.near_duplicates import are_alike, novel
 from gru_tagger.cli import main
-from gru_tagger.corpus import TextRecord
+from gru_tagger.corpus import TextRecord, format_document
 
 STRANGE = "Qwyx Zorblat unloaded Vrrk beside Plimsoll Yaddle"
 OTHER = "at dawn Mr Oozle of Frimpton sold jute to Xanadu"
@@ -104,6 +104,13 @@ def test_the_doccano_file_reads_back_as_annotations(suggest, harbour, tmp_path):
     corpus = gru_tagger.read_corpus(out)
     names = {entity.text for document in harbour for entity in document.entities}
     assert len(corpus) == 4 and {e.text for d in corpus for e in d.entities} & names
+
+
+def test_corrections_win_over_the_spans_that_a_record_came_with(tmp_path):
+    old = {"spans": [{"start": 4, "end": 8, "label": "OLD"}]}
+    document = gru_tagger.Document("Ada went", (gru_tagger.Entity(0, 3, "PER", "Ada"),))
+    (tmp_path / "next.jsonl").write_text(format_document(document, "doccano", fields=old))
+    assert gru_tagger.read_corpus(tmp_path / "next.jsonl").labels == ["PER"]
 
 
 def test_a_sentence_of_a_labelled_paragraph_is_passed_over(suggest, tmp_path):
