@@ -45,8 +45,6 @@ class Batches:
     ) -> None:
         if batch_size is not None and batch_size < 1:
             raise InputError(f"batch_size must be at least 1, not {batch_size}")
-        if variation and embedding.vectors is None:
-            variation = variation.without_title_case()
         self._examples, self._embedding, self._featurizer = examples, embedding, featurizer
         self._variation, self._seed, self._batch_size = variation, seed, batch_size
 
@@ -55,10 +53,7 @@ class Batches:
         self._tokens = max(min(wanted, most_tokens), _FEWEST_TOKENS, 2 * windowing.stride)
         limit = windowing.stride * windowing.windows_per_passage
         if variation and not batch_size:
-            # Two rows or more share a batch, unless that would cut up most documents: on a small
-            # corpus of long ones it cost four points of F1.
-            half, mean_length = self._tokens // 2, tokens / (len(examples.first_token) - 1)
-            limit = min(limit, self._tokens if mean_length > half else half)
+            limit = min(limit, self._tokens // 2)
         self._cutter = RowCutter(examples, limit if long_rows else windowing.uncut_tokens)
         self._long_rows, self._passes = long_rows, 1
         if variation and not batch_size:

@@ -1,6 +1,6 @@
 """Varying the text anew in every epoch, so that the network learns more than its corpus shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -35,12 +35,6 @@ class Variation:
     # where frozen vectors cover the text, since those carry over better to new names.
     forgotten: float | None = None
     unseen: float = 0.05  # words that lose their frozen vector too
-
-    def without_title_case(self) -> "Variation":
-        """For a model with no word vectors, which has little but its capital to know a new name."""
-        lower, upper = self.case_odds[:2]
-        odds = (lower / (lower + upper), upper / (lower + upper), 0.0, 0.0)
-        return replace(self, recased=self.recased * (lower + upper), case_odds=odds)
 
 
 class Rows(NamedTuple):
