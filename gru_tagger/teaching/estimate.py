@@ -10,7 +10,7 @@ from gru_tagger.teaching.tuning import Tuning
 from gru_tagger.tokens import token_offsets
 
 _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 32, 400
-_STUDENT_TOKENS_A_SECOND = 20_000  # of a laptop's processor
+_STUDENT_TOKENS_A_SECOND = 20_000  # about what one core with AVX2 does
 
 
 def forecast(tuning: Tuning, seconds: Sequence[float], texts: Sequence[str], dev: Corpus) -> str:
