@@ -72,7 +72,7 @@ def train(
         seed=seed,
         vectors=vectors,
         settings=settings,
-    ).with_init_read()
+    )
     data = _as_corpus(corpus), None if dev is None else _as_corpus(dev)
     if out is None:
         return run(*data, options, None, False, callbacks, verbose)
@@ -134,7 +134,8 @@ def _taught(
     """The options with the teacher's documents among the model-labelled, and its dev scores."""
     from gru_tagger.teaching.stages import teach  # it imports torch
 
-    if isinstance(options.vectors, str | Path):  # so that a bad file is refused before the wait
+    options = options.with_init_read()  # so that a bad folder or file is refused before the wait
+    if isinstance(options.vectors, str | Path):
         options = replace(options, vectors=read_vectors(options.vectors))
     data = corpus, dev, options.unlabelled
     with TemporaryDirectory() as scratch:

@@ -12,7 +12,6 @@ import gru_tagger
 from gru_tagger import Corpus, Document, InputError
 from gru_tagger.evaluation import score
 from gru_tagger.schemes import tags_to_spans
-from gru_tagger.tagger import predictor
 
 SENTENCE = "The Northern Tern left Bergen on Monday with 400 tonnes of salmon."
 
@@ -95,7 +94,7 @@ def test_many_labels_make_blocks_smaller(harbour, monkeypatch):
 
 
 def test_a_text_past_the_limit_is_refused(small_tagger, monkeypatch):
-    monkeypatch.setattr(predictor, "MAX_CHARACTERS", 10)
+    monkeypatch.setattr("gru_tagger.tagger.chunks.MAX_CHARACTERS", 10)
     with pytest.raises(InputError, match="the limit is 10"):
         small_tagger.predict([SENTENCE])
 
