@@ -1,19 +1,17 @@
 """`gru-tagger audit`: list the annotations that are likeliest to be wrong."""
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gru_tagger.cli.options import label_options, reading_options, report
-from gru_tagger.cli.output import open_output
+from gru_tagger.cli.options import label_options, reading_options, report, seed_option
+from gru_tagger.cli.output import print_findings
 from gru_tagger.cli.startup import import_tensorflow
 from gru_tagger.corpus import read_corpus, relabel
 from gru_tagger.documents import Entity
 from gru_tagger.errors import InputError
 from gru_tagger.evaluation.excerpts import excerpt, line_at
-from gru_tagger.terminal import printable
 from gru_tagger.training.options import Options
 
 if TYPE_CHECKING:
@@ -35,7 +33,7 @@ _SHOWN = 50
     metavar="NAME|DIR|none",
     help="Where its models start. It must not have learned from these files.  [default: english]",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+@seed_option
 @reading_options
 @label_options
 def command(
@@ -66,12 +64,7 @@ def command(
     with Display() as display:
         findings = audit(corpus, options, display)
     listed = [_as_dict(each) for each in findings[: count or (None if as_json else _SHOWN)]]
-    with open_output(None) as stream:
-        if as_json:
-            print(json.dumps({"findings": listed}, indent=2), file=stream)
-        else:
-            for line in _describe(listed, len(findings)):
-                print(printable(line).replace("\n", "\\n"), file=stream)
+    print_findings({"findings": listed}, _describe(listed, len(findings)), as_json)
 
 
 def _as_dict(finding: "Finding") -> dict[str, Any]:

@@ -1,17 +1,15 @@
 """`gru-tagger inspect`: describe annotation files and point out likely mistakes."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from gru_tagger.cli.options import label_options, reading_options
-from gru_tagger.cli.output import open_output
+from gru_tagger.cli.output import print_findings
 from gru_tagger.corpus.checks import RARE_BELOW
 from gru_tagger.corpus.inspection import inspect_files
 from gru_tagger.corpus.notes import quote
-from gru_tagger.terminal import printable
 
 _SHOWN = 10
 _COUNTS = ("documents", "sentences", "tokens", "entities")
@@ -39,12 +37,7 @@ def command(
     Give the training, dev and test files together to see what they share.
     """
     result = inspect_files(files, mapping, ignore, **reading)
-    with open_output(None) as stream:
-        if as_json:
-            print(json.dumps(result, indent=2), file=stream)
-        else:
-            for line in _describe(result):
-                print(printable(line).replace("\n", "\\n"), file=stream)
+    print_findings(result, _describe(result), as_json)
 
 
 def _describe(result: dict[str, Any]) -> Iterator[str]:

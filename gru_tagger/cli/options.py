@@ -68,6 +68,9 @@ model_option = click.option(
     metavar="NAME|DIR",
     help="english, english_detailed or a model folder.  [default: english]",
 )
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True
+)
 rules_option = click.option(
     "--rules",
     "rule_files",

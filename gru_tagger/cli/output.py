@@ -1,6 +1,7 @@
 """Where a command writes its results."""
 
 import io
+import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from gru_tagger.corpus.sources import is_standard_output
 from gru_tagger.errors import InputError
 from gru_tagger.model_folder import META_FILE, NETWORK_FILE, PART_FILE, RULES_FILE
 from gru_tagger.staging import staged
+from gru_tagger.terminal import printable
 
 _SETTINGS: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
 _NETWORK_SUFFIXES = (".keras", ".h5", ".pb", ".tflite")
@@ -45,6 +47,21 @@ def open_output(path: PathName | None, inputs: Iterable[PathName | None] = ()) -
         if target.exists():
             new.chmod(target.stat().st_mode)
         yield stream
+
+
+def print_findings(findings: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:
+    """As one JSON object, or as the lines that describe it, in which users' text stays text."""
+    with open_output(None) as stream:
+        if as_json:
+            print(json.dumps(findings, indent=2), file=stream)
+        else:
+            for line in lines:
+                print(printable(line).replace("\n", "\\n"), file=stream)
+
+
+def write_results(pieces: Iterable[str], stream: TextIO) -> None:
+    """A terminal gets escapes for whatever it would obey, and a file the text as it is."""
+    stream.writelines(map(printable, pieces) if stream.isatty() else pieces)
 
 
 def check_is_free(target: Path, inputs: Iterable[PathName]) -> None:

@@ -9,7 +9,7 @@ import click
 from gru_tagger.annotating.near_duplicates import Words, words_of
 from gru_tagger.cli import tag_formats
 from gru_tagger.cli.options import model_option, report
-from gru_tagger.cli.output import open_output
+from gru_tagger.cli.output import open_output, write_results
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.cli.text_batches import Batch, batches, peek
 from gru_tagger.cli.text_options import BadRecords, text_options
@@ -20,7 +20,7 @@ from gru_tagger.corpus.records.span_shapes import has_offsets
 from gru_tagger.corpus.texts import TextReader
 from gru_tagger.cutting import lines_and_sentences
 from gru_tagger.errors import InputError
-from gru_tagger.terminal import ProgressLine, printable
+from gru_tagger.terminal import ProgressLine
 
 
 @click.command("suggest")
@@ -84,7 +84,7 @@ def command(
             pieces = tag_formats.doccano(results, list(names))
         else:
             pieces = tag_formats.jsonl(results)
-        stream.writelines(map(printable, pieces) if stream.isatty() else pieces)
+        write_results(pieces, stream)
 
 
 def _read_labelled(files: tuple[str, ...], encoding: str | None) -> list[Words]:

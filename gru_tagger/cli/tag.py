@@ -12,7 +12,7 @@ import click
 
 from gru_tagger.cli import tag_formats
 from gru_tagger.cli.options import NumberRange, model_option, report, rules_option
-from gru_tagger.cli.output import open_output
+from gru_tagger.cli.output import open_output, write_results
 from gru_tagger.cli.startup import load_tagger
 from gru_tagger.cli.text_batches import Batch, ReadAhead, batches, may_pause, peek, with_field_names
 from gru_tagger.cli.text_options import BadRecords, text_options
@@ -21,7 +21,7 @@ from gru_tagger.corpus.notes import Notes
 from gru_tagger.corpus.texts import TextReader
 from gru_tagger.documents import Entity
 from gru_tagger.errors import InputError
-from gru_tagger.terminal import ProgressLine, printable
+from gru_tagger.terminal import ProgressLine
 
 if TYPE_CHECKING:
     from gru_tagger.tagger.core import Tagger
@@ -178,4 +178,4 @@ def _write(pieces: Iterable[str], form: str, stream: TextIO) -> None:
         for piece in pieces:
             click.echo(piece, stream, nl=False)  # it drops the colours outside a terminal
     else:
-        stream.writelines(map(printable, pieces) if stream.isatty() else pieces)
+        write_results(pieces, stream)

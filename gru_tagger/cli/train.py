@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gru_tagger.cli.options import NumberRange, label_options, reading_options, report
+from gru_tagger.cli.options import NumberRange, label_options, reading_options, report, seed_option
 from gru_tagger.cli.startup import import_tensorflow
 from gru_tagger.cli.text_options import BadRecords, read_all
 from gru_tagger.corpus import read_corpus, relabel, unlabelled_runs
@@ -68,7 +68,7 @@ class _TakingManyUnlabelled(click.Command):
 )
 @click.option("--epochs", type=_POSITIVE, help="[default: by the size of the data]")
 @click.option("--learning-rate", type=NumberRange(0, 1, min_open=True), help="Its peak.")
-@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+@seed_option
 @click.option("--resume", is_flag=True, help="Go on with a run that was stopped.")
 @click.option(
     "--overwrite", is_flag=True, help="Replace the model in --out, once the new one is done."

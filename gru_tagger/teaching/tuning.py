@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from gru_tagger.documents import Document, labels_of, snap_to_tokens
+from gru_tagger.documents import Document, labels_of, token_tags
 from gru_tagger.errors import InputError
-from gru_tagger.schemes import OUTSIDE, spans_to_tags
+from gru_tagger.schemes import OUTSIDE
 from gru_tagger.staging import staged
 from gru_tagger.teaching.teacher import Teacher
 from gru_tagger.teaching.transformer import Row, Transformer, torch
@@ -97,10 +97,12 @@ def _examples(gold: Sequence[Document], tags: list[str]) -> tuple[list[list[str]
     spoken, classes = [], []
     for document in gold:
         tokens = token_offsets(document.text)
-        spans = (span for span, _ in snap_to_tokens(document.entities, tokens))
+        marked = token_tags(
+            Document(document.text, tokens=tuple(tokens)), document.entities, "IOB2"
+        )
         own = (
             _UNKNOWN if tag == OUTSIDE and document.is_unannotated(*token) else class_of[tag]
-            for token, tag in zip(tokens, spans_to_tags(spans, len(tokens)), strict=True)
+            for token, tag in zip(tokens, marked, strict=True)
         )
         for words in utterances(document.text, tokens):
             spoken.append(words)
